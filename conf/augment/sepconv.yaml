@@ -1,0 +1,5 @@
+defaults: [none, _self_]
+
+flip: true
+shift: 0.06
+zoom: 0.1

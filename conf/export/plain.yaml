@@ -1,0 +1,2 @@
+mirror: false
+quantise: false

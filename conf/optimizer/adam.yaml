@@ -1,0 +1,3 @@
+_target_: mien.training.optimizers.adam
+lr: 1.0e-4
+weight_decay: 0.0

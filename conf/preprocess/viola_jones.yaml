@@ -1,0 +1,3 @@
+defaults: [whole, _self_]
+
+detector: viola-jones

@@ -1,0 +1,74 @@
+# Each stage depends on its fingerprint: a hash of the code that it imports and of any files
+# outside the project, neither of which DVC can see.
+stages:
+  check:
+    cmd: python -m pipeline.check
+    always_changed: true
+    outs:
+      - conf.lock: {cache: false, persist: true}
+      - data/fingerprints
+  download:
+    cmd: python -m pipeline.download
+    deps: [data/fingerprints/download]
+    params: [data.sources]
+    outs: [data/download]
+  clean:
+    cmd: python -m pipeline.clean
+    deps: [data/fingerprints/clean, data/download]
+    params: [data.sources]
+    outs: [data/clean]
+  crop:
+    cmd: python -m pipeline.crop
+    deps: [data/fingerprints/crop, data/clean/faces.npz, data/clean/pictures.npz]
+    params: [preprocess]
+    outs: [data/crop]
+  split:
+    cmd: python -m pipeline.split
+    deps: [data/fingerprints/split, data/crop/faces.npz]
+    params: [split]
+    outs: [data/split]
+  balance:
+    cmd: python -m pipeline.balance
+    deps: [data/fingerprints/balance, data/split/train.npz]
+    params: [balance, seed]
+    outs: [data/balance]
+  train:
+    cmd: python -m pipeline.train
+    deps:
+      - data/fingerprints/train
+      - data/balance/train.npz
+      - data/split/train.npz
+      - data/split/validation.npz
+    params: [seed, model, loss, optimizer, augment, trainer]
+    outs: [data/train]
+  export:
+    cmd: python -m pipeline.export
+    deps: [data/fingerprints/export, data/train, data/split/train.npz, data/split/validation.npz]
+    params: [export, preprocess, model, name, data.name]
+    outs: [data/export]
+  evaluate:
+    cmd: python -m pipeline.evaluate
+    deps:
+      - data/fingerprints/evaluate
+      - data/export
+      - data/clean/pictures.npz
+      - data/split
+      - data/balance/counts.json
+      - data/train/run.json
+    params: [evaluate]
+    outs: [reports/plots, reports/faces, reports/predictions.npz]
+    metrics:
+      - reports/metrics.json: {cache: false}
+  record:
+    cmd: python -m pipeline.record
+    deps: [data/fingerprints/record, params.yaml, reports/metrics.json, data/export]
+
+plots:
+  - accuracy:
+      x: epoch
+      y: {data/train/curves.csv: [train/accuracy, validation/accuracy]}
+  - loss:
+      x: epoch
+      y: {data/train/curves.csv: [train/loss, validation/loss]}
+  - reports/plots
+  - reports/faces/mistakes.png

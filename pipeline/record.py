@@ -1,0 +1,30 @@
+"""Completes this experiment's MLflow run. It comes last, so a dead server loses no work."""
+
+from pathlib import Path
+
+from mien.errors import exit_on_error
+from mien.files import read_json
+from mien.project.workspace import home, load_params
+from mien.runs.recording import Recorder
+from mien.runs.store import Store
+
+with exit_on_error():
+    run = read_json(Path("data/train/run.json"))
+    shareable = [
+        "params.yaml",
+        "reports/metrics.json",
+        "reports/predictions.npz",
+        "data/train/run.json",
+    ]
+    model = ["data/export/model.onnx", "data/train/weights.safetensors"]
+    name = Recorder(Store(home()), load_params(), run["origin"]).finish(
+        run["history"],
+        read_json(Path("reports/metrics.json")),
+        files={
+            **dict.fromkeys(map(Path, shareable)),
+            **dict.fromkeys(map(Path, model), "model"),
+            **dict.fromkeys(Path("reports/plots").iterdir(), "plots"),
+        },
+        faces=[*Path("reports/faces").iterdir(), Path("data/crop/contact_sheet.png")],
+    )
+    print(f"Recorded in MLflow as “{name}”.")

@@ -1,0 +1,1 @@
+"""One module per layout. Each has `read(path)`, which gives None if the layout is not its own."""

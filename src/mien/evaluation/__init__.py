@@ -1,0 +1,1 @@
+"""Figures, calibration and pictures for a scored model."""

@@ -1,0 +1,1 @@
+"""From a picture to a network input: decoding, detection, framing and normalisation."""

@@ -1,0 +1,157 @@
+"""YuNet (Wu, Peng and Yu, 2023), searched over scales and tiles."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+from platformdirs import user_cache_path
+
+from mien.downloads import Download, data_folders, fetch
+from mien.errors import MienError
+from mien.faces.detector import Detector
+from mien.faces.geometry import Box, Detection, Region, bounds, cut, distinct
+from mien.faces.images import Pixels, resize, to_bgr
+
+WEIGHTS = Download(
+    "face_detection_yunet_2023mar.onnx",
+    "sha256:8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+    [
+        "https://github.com/opencv/opencv_zoo/raw/main/models/face_detection_yunet/"
+        "face_detection_yunet_2023mar.onnx"
+    ],
+)
+RETRY_SECONDS = 24 * 3600
+
+_CANDIDATE_SCORE = 0.5
+_FACE_SCORE = 0.7
+_SMALLEST_SEEN = 20  # pixels: the network finds faces of this size reliably
+_LEVEL_STEP = 4
+_TILE, _TILE_OVERLAP = 768, 128  # the overlap holds any face too small for the next level
+_CLOSE_UP, _CLOSE_UP_CONTEXT = 128, 1.6
+
+
+def find_weights(patient: bool) -> Path:
+    """The checked weights, fetched if need be. Unless patient, a failed fetch rests for a day."""
+    cache = user_cache_path("mien")
+    for folder in data_folders(cache):
+        if WEIGHTS.matches(folder / WEIGHTS.name):
+            return folder / WEIGHTS.name
+    failure = cache / "yunet-fetch-failed"
+    advice = f"Put {WEIGHTS.name} into {cache} or $MIEN_DATA_DIR."
+    if not patient and failure.exists() and time.time() - failure.stat().st_mtime < RETRY_SECONDS:
+        raise MienError(f"YuNet could not be fetched. {advice}")
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        failure.touch()
+        fetch(WEIGHTS, cache / WEIGHTS.name, cache)
+    except (MienError, OSError) as error:
+        raise MienError(f"{error}\n{advice}") from error
+    failure.unlink(missing_ok=True)
+    return cache / WEIGHTS.name
+
+
+class YuNet(Detector):
+    name = "yunet"
+
+    def __init__(self, weights: Path) -> None:
+        self._weights = np.fromfile(weights, np.uint8)
+        # A network serves one thread at a time, and changing its input size costs a whole pass.
+        self._idle: dict[int, list[cv2.FaceDetectorYN]] = defaultdict(list)
+
+    def scan(self, pixels: Pixels, smallest: float) -> list[Detection]:
+        candidates = distinct(sorted(self._candidates(pixels, smallest), key=_least_sure_last))
+        # A second look at a standard size weeds out false alarms and frames every face alike.
+        confirmed = (self.look_at(pixels, candidate.box) for candidate in candidates)
+        return distinct(sorted(filter(None, confirmed), key=_least_sure_last))
+
+    def look_at(self, pixels: Pixels, box: Box) -> Detection | None:
+        return self._look(pixels, box, _CLOSE_UP_CONTEXT, _FACE_SCORE)
+
+    def look_at_whole(self, pixels: Pixels) -> Detection | None:
+        # Without hair, chin and shoulders in view the network is less sure, and fussy about size.
+        looks = (
+            self._look(pixels, bounds(pixels), zoom, _CANDIDATE_SCORE) for zoom in (1.6, 1.3, 2.0)
+        )
+        return next(filter(None, looks), None)
+
+    def _look(self, pixels: Pixels, box: Box, context: float, score: float) -> Detection | None:
+        side = max(box.width, box.height) * context
+        view = box.region()._replace(width=side, height=side)
+        rows = self._run(cut(pixels, view, _CLOSE_UP, fill=128), slot=-1)
+        origin = (view.x - side / 2, view.y - side / 2)
+        found = [_detection(row, side / _CLOSE_UP, origin) for row in rows if row[14] >= score]
+        best = max(found, key=lambda face: face.box.iou(box), default=None)
+        return best if best and best.box.iou(box) > 0.2 else None
+
+    def _candidates(self, pixels: Pixels, smallest: float) -> Iterator[Detection]:
+        height, width = pixels.shape[:2]
+        scale, level, slot = min(_SMALLEST_SEEN / smallest, 2.0), pixels, 0
+        while True:
+            level = resize(level, max(round(width * scale), 1), max(round(height * scale), 1))
+            for top in _tile_starts(level.shape[0]):
+                for left in _tile_starts(level.shape[1]):
+                    for row in self._run(level[top : top + _TILE, left : left + _TILE], slot):
+                        yield _detection(row, 1 / scale, (left / scale, top / scale))
+            if min(level.shape[:2]) <= _TILE_OVERLAP * 1.5:
+                return
+            scale, slot = scale / _LEVEL_STEP, slot + 1
+
+    def _run(self, pixels: Pixels, slot: int) -> np.ndarray:
+        # The network pads to multiples of 32 anyway; doing it here lets similar sizes share one set-up.
+        height, width = (max(-(-side // 32) * 32, 64) for side in pixels.shape[:2])
+        padded = cv2.copyMakeBorder(
+            to_bgr(pixels),
+            0,
+            height - pixels.shape[0],
+            0,
+            width - pixels.shape[1],
+            cv2.BORDER_CONSTANT,
+        )
+        try:
+            network = self._idle[slot].pop()
+        except IndexError:
+            no_config = np.empty(0, np.uint8)
+            network = cv2.FaceDetectorYN.create(
+                "onnx", self._weights, no_config, (width, height), _CANDIDATE_SCORE
+            )
+        network.setInputSize((width, height))
+        _, rows = network.detect(padded)
+        self._idle[slot].append(network)
+        return np.empty((0, 15)) if rows is None else rows[(rows[:, 2:4] > 1).all(axis=1)]
+
+
+def _least_sure_last(face: Detection) -> float:
+    return -face.score
+
+
+def _tile_starts(length: int) -> list[int]:
+    if length <= _TILE:
+        return [0]
+    count = math.ceil((length - _TILE_OVERLAP) / (_TILE - _TILE_OVERLAP))
+    return [round(index * (length - _TILE) / (count - 1)) for index in range(count)]
+
+
+def _detection(row: np.ndarray, scale: float, origin: tuple[float, float]) -> Detection:
+    left, top = (row[:2] * scale + origin).tolist()
+    width, height = (row[2:4] * scale).tolist()
+    box = Box(left, top, left + width, top + height)
+    return Detection(box, float(row[14]), _framing(box, row[4:14].reshape(5, 2) * scale + origin))
+
+
+def _framing(box: Box, landmarks: np.ndarray) -> Region:
+    """Frame a face as FER2013 does. `benchmarks/framing.py` measures how well."""
+    eyes, mouth = landmarks[:2].mean(axis=0), landmarks[3:].mean(axis=0)
+    down_x, down_y = (mouth - eyes).tolist()
+    across_x, across_y = (landmarks[1] - landmarks[0]).tolist()
+    # The eye line is the better guide on a frontal face; in profile it is short and counts for less.
+    angle = math.atan2(across_y - down_x, across_x + down_y)
+    side = 1.1 * math.sqrt(box.area)
+    centre = box.region()
+    drop = -0.023 * side
+    return Region(
+        centre.x - math.sin(angle) * drop, centre.y + math.cos(angle) * drop, side, side, angle
+    )

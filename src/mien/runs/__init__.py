@@ -1,0 +1,1 @@
+"""MLflow: recording, reading and comparing runs."""

@@ -1,0 +1,1 @@
+"""Networks, losses and the Lightning loop. The only part of mien that imports torch."""

@@ -1,0 +1,1 @@
+"""One module per loss. Each is a `_target_` in conf/loss."""

@@ -1,0 +1,1 @@
+"""One module per network. Each is a `_target_` in conf/model."""

@@ -1,0 +1,89 @@
+"""The shape that all networks share, so that any of them works with any loss."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from mien.errors import MienError
+
+
+class FaceNetwork(nn.Module):
+    """Maps N×C×H×W pixels between 0 and 1 to logits: convolutions, dense layers, classifier."""
+
+    def __init__(self, body: nn.Module, head: nn.Module, features: int, classes: int) -> None:
+        super().__init__()
+        self.body = body
+        self.head = head
+        self.classifier = nn.Linear(features, classes)
+
+    def features(self, pixels: Tensor) -> Tensor:
+        """The classifier's input."""
+        features: Tensor = self.head(self.body(pixels))
+        return features
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        logits: Tensor = self.classifier(self.features(pixels))
+        return logits
+
+    def dense_layers(self) -> list[nn.Linear]:
+        return [
+            *(layer for layer in self.head.modules() if isinstance(layer, nn.Linear)),
+            self.classifier,
+        ]
+
+    def penalty(self) -> Tensor | float:
+        """A regulariser of the network's own, added to the loss."""
+        return 0.0
+
+
+class Standardise(nn.Module):
+    """Subtracts a mean and divides by a spread. Grey input is spread over their channels."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, mean: Sequence[float], spread: Sequence[float]) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.tensor(mean).view(1, -1, 1, 1), persistent=False)
+        self.register_buffer("spread", torch.tensor(spread).view(1, -1, 1, 1), persistent=False)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return (pixels - self.mean) / self.spread
+
+
+def named(**layers: nn.Module) -> nn.Sequential:
+    return nn.Sequential(OrderedDict(layers))
+
+
+def dense_head(
+    inputs: int,
+    widths: Sequence[int],
+    dropout: float,
+    activation: type[nn.Module] = nn.ReLU,
+    dropout_first: bool = False,
+) -> nn.Sequential:
+    """Flatten, then dense layers, each followed by dropout."""
+    layers: list[nn.Module] = [nn.Flatten(), *([nn.Dropout(dropout)] if dropout_first else [])]
+    for width in widths:
+        layers += [nn.Linear(inputs, width), activation(), nn.Dropout(dropout)]
+        inputs = width
+    return nn.Sequential(*layers)
+
+
+def output_size(body: nn.Module, channels: int, size: int) -> int:
+    try:
+        with torch.no_grad():
+            return int(body.eval()(torch.zeros(1, channels, size, size)).numel())
+    except (RuntimeError, AssertionError) as error:
+        raise MienError(
+            f"This network cannot take {size}×{size} faces; change preprocess.size. ({error})"
+        ) from error
+    finally:
+        body.train()
+
+
+def as_input(faces: Tensor) -> Tensor:
+    """Stored crops (N×H×W×C bytes) as a network takes them."""
+    return faces.float().permute(0, 3, 1, 2) / 255
