@@ -61,7 +61,7 @@ stages:
       - reports/metrics.json: {cache: false}
   record:
     cmd: python -m pipeline.record
-    deps: [data/fingerprints/record, params.yaml, reports/metrics.json, data/export]
+    deps: [data/fingerprints, params.yaml, reports/metrics.json, data/export]
 
 plots:
   - accuracy:

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from mien.errors import exit_on_error
-from mien.files import digest_of, write_text
+from mien.files import write_text
 from mien.project.configuration import check_params
-from mien.project.fingerprints import stage_fingerprints
+from mien.project.fingerprints import FOLDER, stage_fingerprints
 from mien.project.workspace import load_params
 
 with exit_on_error():
     print(check_params(Path()))
     for stage, fingerprint in stage_fingerprints(load_params()).items():
-        write_text(Path("data/fingerprints", stage), digest_of(fingerprint) + "\n")
+        write_text(FOLDER / stage, fingerprint + "\n")

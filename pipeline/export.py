@@ -10,19 +10,15 @@ from mien.files import read_json
 from mien.project.workspace import load_params
 from mien.settings import model_name
 from mien.training.export import export
-from mien.training.weights import Weights, build_network
+from mien.training.weights import Weights
 
 with exit_on_error():
     params, run = load_params(), read_json(Path("data/train/run.json"))
     preprocessing = Preprocessing(**params["preprocess"])
     weights = Weights.load(Path("data/train/weights.safetensors"))
-    network = build_network(
-        params["model"]["network"], len(weights.classes), preprocessing.shape, blank=True
-    )
-    network.load_state_dict(weights.tensors)
     parent = params["trainer"]["start_from"]
     info = export(
-        network,
+        weights.restore(params["model"]["network"], preprocessing.shape),
         FaceSet.load(Path("data/split/train.npz")),
         FaceSet.load(Path("data/split/validation.npz")),
         Path("data/export/model.onnx"),

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from mien.errors import exit_on_error
 from mien.files import read_json
+from mien.project.fingerprints import experiment_key, stored_fingerprints
 from mien.project.workspace import home, load_params
 from mien.runs.recording import Recorder
 from mien.runs.store import Store
 
 with exit_on_error():
-    run = read_json(Path("data/train/run.json"))
+    params, run = load_params(), read_json(Path("data/train/run.json"))
     shareable = [
         "params.yaml",
         "reports/metrics.json",
@@ -17,7 +18,8 @@ with exit_on_error():
         "data/train/run.json",
     ]
     model = ["data/export/model.onnx", "data/train/weights.safetensors"]
-    name = Recorder(Store(home()), load_params(), run["origin"]).finish(
+    name = Recorder(Store(home()), params, run["origin"]).finish(
+        experiment_key(params, stored_fingerprints()),
         run["history"],
         read_json(Path("reports/metrics.json")),
         files={

@@ -2,7 +2,7 @@
 defaults:
   - override /augment: sepconv
   - override /optimizer: sgd
-  - override /trainer: sepconv
+  - override /trainer: small_batch
 
 model:
   name: sepconv

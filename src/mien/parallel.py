@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -14,6 +15,11 @@ def core_count() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -27,3 +33,16 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Ite
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def read_ahead(items: Iterator[Item], depth: int) -> Iterator[Item]:
+    """Produce the next few items in another thread, while the caller works on this one."""
+
+    def produce() -> list[Item]:
+        return list(islice(items, 1))
+
+    with ThreadPoolExecutor(1) as pool:
+        pending = deque(pool.submit(produce) for _ in range(depth))
+        while produced := pending.popleft().result():
+            pending.append(pool.submit(produce))
+            yield produced[0]

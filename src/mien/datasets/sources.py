@@ -1,8 +1,10 @@
 """Where a data set's files are. Settings hold only names, so no machine path reaches a commit."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from mien import archives
@@ -36,15 +38,29 @@ class Source:
             f"{self.path!r} was not found. Put or link it into {raw} or $MIEN_DATA_DIR."
         )
 
-    def gather(self, raw: Path, gathered: Path) -> None:
-        """Download or unpack into `gathered`. A plain folder or CSV is read where it is."""
+    def gather(self, raw: Path, folder: Path) -> None:
+        """Download or unpack into `folder`. A plain folder or CSV is read where it is."""
         for download in self.downloads.values():
-            obtain(Download(**download), gathered / self.name / download["name"], raw)
+            obtain(Download(**download), folder / self.name / download["name"], raw)
         if self.path and archives.is_archive(self.original(raw)):
-            archives.unpack(self.original(raw), gathered / self.name)
+            archives.unpack(self.original(raw), folder / self.name)
 
-    def location(self, raw: Path, gathered: Path) -> Path:
-        return gathered / self.name if (gathered / self.name).exists() else self.original(raw)
+    def location(self, raw: Path, folder: Path) -> Path:
+        # Resolved, so that a linked CSV's pictures are sought beside the CSV and not beside the link.
+        return folder / self.name if (folder / self.name).exists() else self.original(raw).resolve()
+
+
+@contextmanager
+def gathered(path: Path) -> Iterator[Path]:
+    """Outside a project: the path itself, or a passing folder with an archive's contents."""
+    if not path.exists():
+        raise MienError(f"{path} does not exist.")
+    if not archives.is_archive(path):
+        yield path
+        return
+    with TemporaryDirectory() as scratch:
+        archives.unpack(path, Path(scratch, path.name))
+        yield Path(scratch, path.name)
 
 
 def sources_of(settings: Mapping[str, Mapping[str, Any]]) -> list[Source]:

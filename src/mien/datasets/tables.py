@@ -25,8 +25,9 @@ class Table:
         csv.field_size_limit(_MAX_CELL)
         self.path = path
         self.positions: dict[str, int] = {}
-        for self._delimiter in ",;\t|":
-            for self._header_line, cells in islice(self._lines(), _TITLE_ROWS):
+        for delimiter in ",;\t|":
+            self._delimiter = delimiter
+            for line, cells in islice(self._lines(), _TITLE_ROWS):
                 headings = ["".join(filter(str.isalnum, cell.casefold())) for cell in cells]
                 named = {
                     column: found[0]
@@ -41,7 +42,7 @@ class Table:
                     self.positions = {
                         column: headings.index(name) for column, name in named.items()
                     }
-                    self._header = cells
+                    self._header_line, self._header = line, cells
                     return
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:

@@ -1,6 +1,7 @@
 """A model's answers for a set of labelled faces, and the figures that follow from them."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,15 @@ class Predictions:
                 "accuracy_high": high,
             }
         return {prefix + name: value for name, value in figures.items()}
+
+    @staticmethod
+    def join(parts: Sequence["Predictions"]) -> "Predictions":
+        """The folds of a cross-validation as one set."""
+        rows = [field.name for field in fields(Predictions) if field.name != "classes"]
+        return replace(
+            parts[0],
+            **{name: np.concatenate([getattr(part, name) for part in parts]) for name in rows},
+        )
 
     def save(self, path: Path) -> None:
         with replacing(path) as scratch:

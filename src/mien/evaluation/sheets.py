@@ -13,7 +13,12 @@ from mien.files import replacing
 _CELL, _GAP, _LINE = 96, 6, 14
 
 
-def write_sheet(path: Path, images: np.ndarray, captions: Sequence[str], columns: int = 12) -> None:
+def write_sheet(
+    path: Path,
+    images: Sequence[np.ndarray] | np.ndarray,
+    captions: Sequence[str],
+    columns: int = 12,
+) -> None:
     lines = max((caption.count("\n") + 1 for caption in captions), default=1)
     width, height = _CELL + _GAP, _CELL + _GAP + lines * _LINE
     rows = max(-(-len(images) // columns), 1)

@@ -42,6 +42,10 @@ class Box(NamedTuple):
         shared = self.within(other).area
         return shared / (self.area + other.area - shared) if shared else 0.0
 
+    def is_same_face(self, other: "Box") -> bool:
+        """Whether one box lies mostly inside the other."""
+        return self.within(other).area > 0.55 * min(self.area, other.area)
+
     def region(self, scale: float = 1.0) -> "Region":
         x, y = (self.x1 + self.x2) / 2, (self.y1 + self.y2) / 2
         return Region(x, y, self.width * scale, self.height * scale)
@@ -69,11 +73,10 @@ class Detection(NamedTuple):
 
 
 def distinct(detections: Iterable[Detection]) -> list[Detection]:
-    """The first detection of each face. A box that lies mostly inside another is the same face."""
+    """The first detection of each face."""
     kept: list[Detection] = []
     for found in detections:
-        box = found.box
-        if all(box.within(k.box).area <= 0.55 * min(box.area, k.box.area) for k in kept):
+        if not any(found.box.is_same_face(other.box) for other in kept):
             kept.append(found)
     return kept
 

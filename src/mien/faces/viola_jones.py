@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from mien.faces.detector import Detector
-from mien.faces.geometry import Box, Detection, Region, cut, distinct
+from mien.faces.geometry import Box, Detection, Region, bounds, cut
 from mien.faces.images import Pixels, resize, to_grey
 
 _CASCADE = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_default.xml"
@@ -22,16 +22,21 @@ class ViolaJones(Detector):
     def __init__(self) -> None:
         self._idle: list[cv2.CascadeClassifier] = []  # a cascade serves one thread at a time
 
-    def scan(self, pixels: Pixels, smallest: float) -> list[Detection]:
+    def candidates(self, pixels: Pixels, smallest: float) -> list[Box]:
         scale = min(_SMALLEST_SEEN / smallest, 1.0)
         height, width = (max(round(side * scale), 1) for side in pixels.shape[:2])
-        grey = to_grey(pixels)
-        boxes = self._run(resize(grey, width, height), step=1.2, neighbours=3, smallest=24)
-        looks = (self._look(grey, Box(*(edge / scale for edge in box)), 6) for box in boxes)
-        return distinct(sorted(filter(None, looks), key=lambda face: -face.box.area))
+        boxes = self._run(
+            resize(to_grey(pixels), width, height), step=1.2, neighbours=3, smallest=24
+        )
+        return sorted(
+            (Box(*(edge / scale for edge in box)) for box in boxes), key=lambda box: -box.area
+        )
 
     def look_at(self, pixels: Pixels, box: Box) -> Detection | None:
-        return self._look(pixels, box, neighbours=3)
+        return self._look(pixels, box, neighbours=5)
+
+    def look_at_whole(self, pixels: Pixels) -> Detection | None:
+        return self._look(pixels, bounds(pixels), neighbours=3)
 
     def _look(self, pixels: Pixels, box: Box, neighbours: int) -> Detection | None:
         side = max(box.width, box.height) * _CLOSE_UP_CONTEXT

@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 from mien.downloads import Download, data_folders, fetch
 from mien.errors import MienError
 from mien.faces.detector import Detector
-from mien.faces.geometry import Box, Detection, Region, bounds, cut, distinct
+from mien.faces.geometry import Box, Detection, Region, bounds, cut
 from mien.faces.images import Pixels, resize, to_bgr
 
 WEIGHTS = Download(
@@ -62,11 +62,9 @@ class YuNet(Detector):
         # A network serves one thread at a time, and changing its input size costs a whole pass.
         self._idle: dict[int, list[cv2.FaceDetectorYN]] = defaultdict(list)
 
-    def scan(self, pixels: Pixels, smallest: float) -> list[Detection]:
-        candidates = distinct(sorted(self._candidates(pixels, smallest), key=_least_sure_last))
-        # A second look at a standard size weeds out false alarms and frames every face alike.
-        confirmed = (self.look_at(pixels, candidate.box) for candidate in candidates)
-        return distinct(sorted(filter(None, confirmed), key=_least_sure_last))
+    def candidates(self, pixels: Pixels, smallest: float) -> list[Box]:
+        found = sorted(self._search(pixels, smallest), key=lambda face: -face.score)
+        return [face.box for face in found]
 
     def look_at(self, pixels: Pixels, box: Box) -> Detection | None:
         return self._look(pixels, box, _CLOSE_UP_CONTEXT, _FACE_SCORE)
@@ -87,7 +85,7 @@ class YuNet(Detector):
         best = max(found, key=lambda face: face.box.iou(box), default=None)
         return best if best and best.box.iou(box) > 0.2 else None
 
-    def _candidates(self, pixels: Pixels, smallest: float) -> Iterator[Detection]:
+    def _search(self, pixels: Pixels, smallest: float) -> Iterator[Detection]:
         height, width = pixels.shape[:2]
         scale, level, slot = min(_SMALLEST_SEEN / smallest, 2.0), pixels, 0
         while True:
@@ -122,10 +120,6 @@ class YuNet(Detector):
         _, rows = network.detect(padded)
         self._idle[slot].append(network)
         return np.empty((0, 15)) if rows is None else rows[(rows[:, 2:4] > 1).all(axis=1)]
-
-
-def _least_sure_last(face: Detection) -> float:
-    return -face.score
 
 
 def _tile_starts(length: int) -> list[int]:

@@ -12,13 +12,14 @@ from mien.datasets.sources import sources_of
 from mien.files import digest_of, file_digest, walk_files
 from mien.inference.locations import locate_weights
 from mien.project.workspace import home, raw_folder, read_yaml
-from mien.settings import flatten
+from mien.settings import flatten, settings_digest
 
+FOLDER = Path("data/fingerprints")
 # A tenth of the time that parsing takes. A false match in a string only names a file that is absent.
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.+)|import (.+))", re.MULTILINE)
 
 
-def stage_fingerprints(params: Mapping[str, Any]) -> dict[str, dict[str, str]]:
+def stage_fingerprints(params: Mapping[str, Any]) -> dict[str, str]:
     """For each stage in dvc.yaml, a hash of every module that it reaches and of its outside inputs."""
     prints = {}
     for name, stage in read_yaml(Path("dvc.yaml"))["stages"].items():
@@ -33,12 +34,25 @@ def stage_fingerprints(params: Mapping[str, Any]) -> dict[str, dict[str, str]]:
         prints[name] = module_digests([f"pipeline.{name}", *targets])
     for source in sources_of(params["data"]["sources"]):
         if source.path:
-            outside = _data_digest(source.original(raw_folder()))
+            outside = _data_digest(source.original(raw_folder()).resolve())
             prints["download"][source.name] = prints["clean"][source.name] = outside
     if parent := params["trainer"]["start_from"]:
         prints["train"]["start_from"] = file_digest(locate_weights(parent, home()))
     prints["record"]["store"] = digest_of(os.environ.get("MLFLOW_TRACKING_URI", ""))
-    return prints
+    return {stage: digest_of(parts) for stage, parts in prints.items()}
+
+
+def experiment_key(params: Mapping[str, Any], fingerprints: Mapping[str, str]) -> str:
+    """Equal for experiments with the same settings, data and code, and known before they run."""
+    results = {
+        stage: value for stage, value in fingerprints.items() if stage not in ("check", "record")
+    }
+    return digest_of(settings_digest(params), results)
+
+
+def stored_fingerprints() -> dict[str, str]:
+    """As the check stage last wrote them."""
+    return {path.name: path.read_text().strip() for path in FOLDER.iterdir()}
 
 
 def module_digests(modules: Iterable[str]) -> dict[str, str]:

@@ -17,7 +17,7 @@ from mien.files import digest_of
 from mien.runs.store import Store
 from mien.settings import flatten, run_name, settings_digest
 
-SETTINGS_TAG = "mien.settings"
+FINISHED_TAG = "mien.finished"
 _KEY_TAG = "mien.key"
 History = Sequence[Mapping[str, float]]
 
@@ -47,6 +47,7 @@ class Recorder:
 
     def finish(
         self,
+        experiment_key: str,
         history: History,
         metrics: Mapping[str, Any],
         files: Mapping[Path, str | None],
@@ -68,6 +69,7 @@ class Recorder:
             shown = faces if stays_here or self.params["tracking"]["upload_faces"] else []
             for path, folder in {**files, **dict.fromkeys(shown, "faces")}.items():
                 client.log_artifact(run_id, str(path), folder)
+            client.set_tag(run_id, FINISHED_TAG, experiment_key)
             client.set_terminated(run_id)
         return str(run.info.run_name)
 
@@ -94,7 +96,6 @@ class Recorder:
         else:
             tags = {
                 _KEY_TAG: self._key,
-                SETTINGS_TAG: settings_digest(self.params),
                 "mlflow.source.git.commit": self.origin["commit"].removesuffix("-dirty"),
                 "mlflow.source.name": "dvc",
                 "dvc.experiment": os.environ.get("DVC_EXP_NAME", ""),

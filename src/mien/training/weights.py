@@ -64,6 +64,13 @@ class Weights:
             raise MienError(f"{path} has format {version}, which needs a newer mien.")
         return Weights(tensors, **info)
 
+    def restore(self, settings: Mapping[str, Any], shape: Sequence[int]) -> FaceNetwork:
+        if settings != self.network:
+            raise MienError("The trained weights are not those of this model. Run `dvc repro`.")
+        network = build_network(settings, len(self.classes), shape, blank=True)
+        network.load_state_dict(self.tensors)
+        return network
+
     @torch.no_grad()
     def start(self, network: FaceNetwork, classes: Sequence[str]) -> None:
         """Copy into a network. Known classes keep their part of the classifier; new ones start blank."""

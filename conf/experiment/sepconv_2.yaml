@@ -1,0 +1,14 @@
+# @package _global_
+defaults:
+  - override /preprocess: sepconv
+  - override /balance: undersample
+  - override /loss: softmax
+  - override /trainer: paper
+  - override /export: plain
+  - override /model: sepconv
+
+name: sepconv_2
+model:
+  network: {shortcuts: false, last_block: plain}
+loss: {label_smoothing: 0.0}
+paper: {accuracy: 0.51639, epochs: 100}

@@ -1,0 +1,11 @@
+# @package _global_
+defaults:
+  - override /augment: sepconv
+  - override /optimizer: sgd
+  - override /trainer: small_batch
+
+model:
+  name: augmented
+  network:
+    _target_: mien.training.networks.augmented.Augmented
+    dropout: 0.5

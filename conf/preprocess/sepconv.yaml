@@ -1,0 +1,3 @@
+defaults: [viola_jones, _self_]
+
+gamma: 0.8
