@@ -51,7 +51,6 @@ augment:
 loss:
   _target_: mien.training.losses.softmax.SoftmaxLoss
   label_smoothing: 0.1
-  prior_correction: 0.0
 optimizer:
   _target_: mien.training.optimizers.muon
   lr: 0.025
@@ -76,6 +75,7 @@ trainer:
 export:
   mirror: true
   quantise: false
+  prior_correction: 0.0
 model:
   name: compact
   network:

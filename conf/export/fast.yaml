@@ -1,2 +1,3 @@
-mirror: false
+defaults: [plain, _self_]
+
 quantise: true

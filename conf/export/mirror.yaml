@@ -1,2 +1,3 @@
-mirror: true  # averages each face with its mirror image, at half the speed
-quantise: false  # 8-bit convolutions
+defaults: [plain, _self_]
+
+mirror: true

@@ -51,15 +51,21 @@ def export(
     preprocessing: Preprocessing,
     mirror: bool,
     quantise: bool,
+    prior_correction: float,
     seen: str,
     origin: dict[str, Any],
 ) -> ModelInfo:
+    with torch.no_grad():
+        # Logit adjustment (Menon et al., 2021): takes out part of the training set's class mix.
+        log_prior = torch.from_numpy(train.targets).mean(dim=0).log()
+        network.classifier.bias -= prior_correction * (log_prior - log_prior.mean())
     whole = _FromBytes(network, mirror).eval()
     held_out = validation.take(~validation.leaked)
     sample = held_out.images[:_CHECKED_FACES]
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
         expected = whole(torch.from_numpy(sample)).numpy()
 
+    network.prepare_for_export()
     model = _trace(whole, preprocessing)
     error = np.abs(Network(model.SerializeToString())(sample) - expected).max()
     if not error <= 1e-3 * max(np.abs(expected).max(), 1):

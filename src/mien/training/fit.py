@@ -96,7 +96,7 @@ def _module(
     if parent:
         parent.start(network, train.classes.tolist())
     loss = instantiate(params["loss"], _partial_=True)(
-        class_shares=torch.from_numpy(train.targets).mean(dim=0),
+        classes=len(train.classes),
         features=network.classifier.in_features,
         epochs=settings.epochs,
         steps_per_epoch=steps_per_epoch(len(train), settings),

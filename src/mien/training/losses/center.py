@@ -38,7 +38,7 @@ class CenterLoss(SoftmaxLoss):
             self.interval, max(int(0.9 * run["epochs"]), self.interval) + 1, self.interval
         )
         self.zoom = zoom or _zoom_for(lambda_limit / lambda_start, growing, run["steps_per_epoch"])
-        self.register_buffer("centres", torch.zeros(len(run["class_shares"]), run["features"]))
+        self.register_buffer("centres", torch.zeros(run["classes"], run["features"]))
         self.register_buffer("weight", torch.tensor(lambda_start))
 
     def forward(self, logits: Tensor, features: Tensor, targets: Tensor) -> Tensor:

@@ -54,3 +54,15 @@ class Compact(FaceNetwork):
         super().__init__(
             body, nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten()), inputs, classes
         )
+
+    def prepare_for_export(self) -> None:
+        # A rising function commutes with the maximum, and next to its convolution BatchNorm is free.
+        for unit in list(self.modules()):
+            if isinstance(unit, nn.Sequential) and len(unit) == 4:
+                _, pool, norm, relu = unit
+                if (
+                    isinstance(pool, nn.MaxPool2d)
+                    and isinstance(norm, nn.BatchNorm2d)
+                    and (norm.weight >= 0).all()
+                ):
+                    unit[1], unit[2], unit[3] = norm, relu, pool

@@ -1,0 +1,11 @@
+# @package _global_
+# For small sets: starts from the bundled ferplus model.
+defaults:
+  - /model@model: small
+  - _self_
+  - override /augment: camera
+  - override /optimizer: gentle_muon
+  - override /trainer: finetune
+
+model:
+  name: finetune

@@ -1,0 +1,7 @@
+# The bundled models' network: `compact`, narrowed for speed.
+defaults: [compact, _self_]
+
+name: small
+network:
+  stem_reduction: stride
+  widths: [48, 96, 192]
