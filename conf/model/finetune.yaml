@@ -1,7 +1,7 @@
 # @package _global_
 # For small sets: starts from the bundled ferplus model.
 defaults:
-  - /model@model: small
+  - small@model
   - _self_
   - override /augment: camera
   - override /optimizer: gentle_muon

@@ -7,7 +7,7 @@ plateau_patience: 0.05  # without a lower validation loss, before the rate is cu
 plateau_factor: 0.5
 stop_patience: null  # without a higher validation accuracy, before training stops
 dense_only_share: 0  # a second stage: only the last two dense layers learn, at a tenth of the rate
-start_from: null  # ferplus, fer2013, or a copy of an earlier run's weights.safetensors
+start_from: null  # ferplus, or a copy of an earlier run's weights.safetensors
 accelerator: auto  # cuda, mps or cpu
 devices: 1  # on each node
 nodes: 1

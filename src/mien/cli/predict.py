@@ -65,7 +65,8 @@ def _check_outputs(jobs: list[Job], output: Path | None, annotated: Path | None)
         )
     ):
         raise MienError(
-            f"--output takes a text file for the records, and would overwrite {output}. For pictures, use --annotate DIR."
+            f"--output takes a text file for the records, and would overwrite {output}. "
+            "For pictures, use --annotate DIR."
         )
     if annotated and annotated.is_file():
         raise MienError(f"--annotate takes a folder, and {annotated} is a file.")

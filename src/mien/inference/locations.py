@@ -20,10 +20,10 @@ def locate_model(model: str | os.PathLike[str]) -> Path:
 
 
 def locate_weights(name: str, project: Path) -> Path:
-    path = BUNDLED_FOLDER / f"{name}.safetensors" if name in BUNDLED else project / name
+    path = BUNDLED_FOLDER / f"{name}.safetensors" if name == DEFAULT_MODEL else project / name
     if not path.is_file():
         raise MienError(
-            f"There are no weights {name!r} to start from. Name {' or '.join(BUNDLED)}, or a copy of "
+            f"There are no weights {name!r} to start from. Name {DEFAULT_MODEL}, or a copy of "
             "an earlier run's data/train/weights.safetensors."
         )
     if (project / "data" / "train").resolve() in path.resolve().parents:
