@@ -165,8 +165,12 @@ def test_class_folders(tmp_path, packing):
     faces, dropped = read(path)
     assert faces.classes.tolist() == ["angry", "happy", "Dull Ness"]
     assert sorted(rows(faces)) == [
-        ("Dull Ness", "", "train"), ("angry", "", "train"), ("happy", "", "test"), ("happy", "", "train"), ("happy", "ann", "validation"),
-    ]  # fmt: skip
+        ("Dull Ness", "", "train"),
+        ("angry", "", "train"),
+        ("happy", "", "test"),
+        ("happy", "", "train"),
+        ("happy", "ann", "validation"),
+    ]
     assert [row.id for row in dropped] == ["stray.png", "train/Happy/broken.png"]
 
 

@@ -42,7 +42,7 @@ def test_a_rotation_tag_is_obeyed(tmp_path, turns):
 
 
 @pytest.mark.parametrize(
-    "stamps", [None, [0, 30, 50, 200, 210, 700, 720, 1000] + list(range(1040, 1900, 40))]
+    "stamps", [None, [0, 30, 50, 200, 210, 700, 720, 1000, *range(1040, 1900, 40)]]
 )
 def test_the_annotated_copy_keeps_times_duration_and_sound(tmp_path, stamps):
     video = write_video(tmp_path / "v.mp4", [ONE] * 30, stamps=stamps, sound=True)

@@ -29,7 +29,10 @@ def run(options: Namespace) -> None:
         smoothing_s=smoothing_for(options), denoise=options.denoise, gate=gate
     )
     camera = Camera(options.source)
-    frames = ((np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)), time_s) for bgr, time_s in camera)
+    frames = (
+        (np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8), time_s)
+        for bgr, time_s in camera
+    )
     results = ((pixels, stream.update(pixels, time_s)) for pixels, time_s in frames)
     if options.window:
         return _show(results, f"mien: {camera.name}")

@@ -43,7 +43,9 @@ def draw_face(expression: str, random: np.random.Generator, size: int = 48) -> P
     cv2.fillPoly(canvas, [outline], ink)
     cv2.polylines(canvas, [outline], True, ink, 5)
     pose = cv2.getRotationMatrix2D((96, 96), random.normal(0, 6), random.uniform(0.92, 1.08))
-    posed = np.asarray(cv2.warpAffine(canvas, pose, (192, 192), borderMode=cv2.BORDER_REPLICATE))
+    posed = np.asarray(
+        cv2.warpAffine(canvas, pose, (192, 192), borderMode=cv2.BORDER_REPLICATE), np.uint8
+    )
     noisy = resize(posed, size, size) + random.normal(0, 5, (size, size))
     return noisy.clip(0, 255).astype(np.uint8)
 

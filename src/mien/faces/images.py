@@ -114,7 +114,9 @@ def _from_pillow(image: Image.Image) -> Pixels:
         return _from_array(np.asarray(image).clip(0, 65535).astype(np.uint16), "rgb")
     if image.mode == "F":
         values = np.nan_to_num(np.asarray(image))
-        return (values * (255 if values.max() <= 1 else 1)).round().clip(0, 255).astype(np.uint8)
+        return np.asarray(
+            (values * (255 if values.max() <= 1 else 1)).round().clip(0, 255), np.uint8
+        )
     if image.has_transparency_data:
         white = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white, image.convert("RGBA"))

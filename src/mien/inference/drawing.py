@@ -9,7 +9,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from mien.faces.images import Pixels, to_rgb
 from mien.inference.results import UNCERTAIN, Face, Prediction
 
-Colour = tuple[int, ...]
+Colour = tuple[int, int, int] | tuple[int, int, int, int]
 _EXPRESSIONS = {
     "angry": "#e5594f",
     "disgust": "#6fb04a",

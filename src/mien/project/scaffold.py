@@ -67,7 +67,7 @@ def create_project(
         if link.resolve() != target:
             link.symlink_to(target, target.is_dir())
     if data:
-        sources = {
+        sources: dict[str, object] = {
             name: {"path": link.name, "cropped": cropped, "rename": {}}
             for name, link in zip(names, links, strict=True)
         }

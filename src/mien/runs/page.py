@@ -28,7 +28,7 @@ def render_page(runs: Sequence[FinishedRun]) -> str:
         _plot_speed(paths["Accuracy against speed"], runs)
         pictures = {title: path.read_bytes() for title, path in paths.items()}
     pictures |= {f"Worst mistakes of {run.name}": run.mistakes for run in runs if run.mistakes}
-    template = jinja2.Template(
+    template: jinja2.Template = jinja2.Template(
         Path(__file__).with_name("page.html").read_text("utf-8"), autoescape=True
     )
     return template.render(

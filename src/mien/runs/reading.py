@@ -50,7 +50,7 @@ def read_runs(
         runs = _search(client, experiment, "!= ''")
         if not runs:
             raise MienError(f"The MLflow experiment {experiment!r} has no finished runs.")
-        chosen = {}
+        chosen: dict[str, Run] = {}
         for word in wanted or [""]:
             by_id = [run for run in runs if len(word) >= 6 and run.info.run_id.startswith(word)]
             matches = by_id or [run for run in runs if word in run.info.run_name]

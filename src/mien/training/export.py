@@ -58,7 +58,7 @@ def export(
     with torch.no_grad():
         # Logit adjustment (Menon et al., 2021): takes out part of the training set's class mix.
         log_prior = torch.from_numpy(train.targets).mean(dim=0).log()
-        network.classifier.bias -= prior_correction * (log_prior - log_prior.mean())
+        network.classifier.bias.sub_(log_prior - log_prior.mean(), alpha=prior_correction)
     whole = _FromBytes(network, mirror).eval()
     held_out = validation.take(~validation.leaked)
     sample = held_out.images[:_CHECKED_FACES]

@@ -28,7 +28,7 @@ class ExpressionModule(lightning.LightningModule):
         seed: int,
     ) -> None:
         super().__init__()
-        self.network = network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network = network.to(memory_format=torch.channels_last)
         self.loss, self.make_optimizer, self.settings, self.seed = (
             loss,
             make_optimizer,
