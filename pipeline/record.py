@@ -5,7 +5,7 @@ from pathlib import Path
 from mien.errors import exit_on_error
 from mien.files import read_json
 from mien.project.fingerprints import experiment_key, stored_fingerprints
-from mien.project.workspace import home, load_params
+from mien.project.workspace import home, load_params, resume_file
 from mien.runs.recording import Recorder
 from mien.runs.store import Store
 
@@ -18,6 +18,8 @@ with exit_on_error():
         "data/train/run.json",
     ]
     model = ["data/export/model.onnx", "data/train/weights.safetensors"]
+    # Only now is it certain that DVC holds the trained weights.
+    resume_file(run["origin"]["training"]).unlink(missing_ok=True)
     name = Recorder(Store(home()), params, run["origin"]).finish(
         experiment_key(params, stored_fingerprints()),
         run["history"],

@@ -1,5 +1,6 @@
 """Trains, resuming if the same settings, data and code were interrupted before."""
 
+import os
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from mien.datasets.signatures import record_seen
 from mien.errors import exit_on_error
 from mien.files import digest_of, file_digest, write_csv, write_json
 from mien.inference.locations import locate_weights
-from mien.project.workspace import current_commit, home, load_params
+from mien.project.workspace import current_commit, home, load_params, resume_file
 from mien.runs.recording import Recorder
 from mien.runs.store import Store
 from mien.settings import model_name
@@ -27,7 +28,7 @@ with exit_on_error(), ExitStack() as stack:
         [params[name] for name in SECTIONS], data, Path("data/fingerprints/train").read_text()
     )
     origin = {"commit": current_commit(), "data_hash": data, "training": key}
-    checkpoint = home() / ".resume" / f"{key}.ckpt"
+    checkpoint = resume_file(key)
     start_from = params["trainer"]["start_from"]
     parent = Weights.load(locate_weights(start_from, home())) if start_from else None
     train, validation = map(FaceSet.load, inputs)
@@ -54,4 +55,5 @@ with exit_on_error(), ExitStack() as stack:
             Path("data/train/run.json"),
             {"origin": origin, "budget": fitted.budget, "history": fitted.history},
         )
-        checkpoint.unlink()
+    elif os.environ.get("NODE_RANK", "0") != "0":
+        checkpoint.unlink(missing_ok=True)  # on the first node, the record stage does this

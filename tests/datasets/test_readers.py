@@ -105,6 +105,7 @@ def test_broken_rows_are_listed_and_held_out_blanks_stay(tmp_path):
     [
         (b"<!doctype html>", "web page"),
         (b"version https://git-lfs.github.com", "LFS"),
+        (b"emotion,pixels\n3,1 2 3", "cut short"),
         (b"pixels\n1 2 3", "no emotion column"),
         ("path,label\né,x".encode("utf-16"), "UTF-8"),
         (b"path,label,label\na,b,c", "two columns"),

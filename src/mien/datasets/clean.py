@@ -21,6 +21,8 @@ from mien.faces.images import PictureError, load_picture
 from mien.files import write_csv
 from mien.parallel import map_in_threads
 
+LARGEST_ASSUMED_CROP = 128
+
 
 @dataclass(frozen=True)
 class Dropped:
@@ -58,7 +60,6 @@ def clean(
         digests = (map_in_threads if has_files else map)(
             partial(_inspect, listing.root), listing.entries
         )
-        cropped = listing.cropped if source.cropped is None else source.cropped
         held = {}
         progress = tqdm(digests, f"Checking {source.name}", len(listing.entries), delay=2)
         for digest, entry in zip(progress, listing.entries, strict=True):
@@ -67,6 +68,7 @@ def clean(
                     Dropped(source.name, entry.id, entry.line, entry.split, entry.problem)
                 )
                 continue
+            cropped = listing.cropped or entry.cropped if source.cropped is None else source.cropped
             kept.append((source.name, cropped, entry, digest))
             if entry.pixels is not None:
                 held[entry.id] = entry.pixels
@@ -97,6 +99,7 @@ def _inspect(root: Path, entry: Entry) -> str:
     except PictureError as error:
         entry.problem = str(error)
         return ""
+    entry.cropped = max(pixels.shape[:2]) <= LARGEST_ASSUMED_CROP
     # Validation and test stay whole, so that figures compare with published ones.
     corner = pixels[0, 0]
     blank = (pixels[::8, ::8] == corner).all() and (pixels == corner).all()

@@ -47,4 +47,6 @@ def class_names(spellings: Iterable[str]) -> dict[str, str]:
 
 
 def split_name(spelling: str) -> str | None:
-    return _SPLIT_OF.get("".join(filter(str.isalnum, spelling.casefold())))
+    return _SPLIT_OF.get(
+        "".join(filter(str.isalnum, unicodedata.normalize("NFKC", spelling).casefold()))
+    )

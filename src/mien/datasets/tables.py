@@ -50,7 +50,13 @@ class Table:
         for line, cells in self._lines():
             if line > self._header_line and cells != self._header:
                 cells += [""] * (len(self._header) - len(cells))
-                yield line, {column: cells[at].strip() for column, at in self.positions.items()}
+                yield (
+                    line,
+                    {
+                        column: cells[at].strip().strip("\0")
+                        for column, at in self.positions.items()
+                    },
+                )
 
     def _lines(self) -> Iterator[tuple[int, list[str]]]:
         try:
@@ -69,7 +75,8 @@ class Table:
 
 def whole_number(cell: str) -> int | None:
     """`3`, or `3.0` and `3,0` as spreadsheets write it."""
-    digits, _, decimals = cell.replace(",", ".").removeprefix("+").partition(".")
-    return (
-        int(digits) if digits.isdecimal() and len(digits) < 10 and not decimals.strip("0") else None
-    )
+    try:
+        number = float(cell.replace(",", "."))
+    except ValueError:
+        return None
+    return int(number) if number >= 0 and number.is_integer() else None

@@ -20,6 +20,11 @@ def raw_folder() -> Path:
     return home() / "data" / "raw"
 
 
+def resume_file(key: str) -> Path:
+    """Outside DVC's outputs, which are deleted when their stage starts again."""
+    return home() / ".resume" / f"{key}.ckpt"
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     # OmegaConf, because PyYAML reads 7e-4 as text.
     try:

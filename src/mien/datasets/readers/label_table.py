@@ -3,7 +3,13 @@
 from pathlib import Path
 
 from mien.datasets.names import tidy
-from mien.datasets.readers.listing import LABEL_HEADINGS, SPLIT_HEADINGS, Listing, table_entry
+from mien.datasets.readers.listing import (
+    LABEL_HEADINGS,
+    SPLIT_HEADINGS,
+    Listing,
+    is_missing,
+    table_entry,
+)
 from mien.datasets.tables import TABLE_SUFFIXES, Table
 
 _COLUMNS = {
@@ -36,7 +42,7 @@ def read(path: Path) -> Listing | None:
         entry.subject = tidy(entry.subject).casefold()
         if not entry.id:
             entry.problem = "empty path"
-        elif "subject" in cells and not entry.subject and not entry.problem:
+        elif "subject" in cells and is_missing(entry.subject) and not entry.problem:
             entry.problem = "empty subject, so the person could land on both sides of a split"
         entries.append(entry)
     return Listing(path.parent, entries)

@@ -1,5 +1,6 @@
 """What a reader finds in a source."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from mien.files import walk_files
 
 LABEL_HEADINGS = ("emotion", "expression", "label", "class", "category")
 SPLIT_HEADINGS = ("split", "usage", "set", "subset", "partition")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
 @dataclass(slots=True)
@@ -20,6 +22,8 @@ class Entry:
     subject: str = ""
     split: str = ""
     pixels: Pixels | None = None
+    cropped: bool = False
+    """Whether the picture is too small to be anything but a face."""
     line: int | None = None
     problem: str = ""
     """Why the entry cannot be used."""
@@ -39,12 +43,19 @@ def picture_files(folder: Path) -> list[Path]:
     return [path.relative_to(folder) for path in files if path.suffix.lower() in PICTURE_SUFFIXES]
 
 
+def is_missing(cell: str) -> bool:
+    """Empty, or what spreadsheets and data frames write for a missing value."""
+    return cell.casefold() in ("", "-", "?", "na", "n/a", "nan", "null") or bool(
+        _SPREADSHEET_ERROR.fullmatch(cell)
+    )
+
+
 def table_entry(identifier: str, line: int, label: str, cells: dict[str, str]) -> Entry:
     entry = Entry(identifier, {label: 1.0}, subject=cells.get("subject", ""), line=line)
     if spelling := cells.get("split"):
         entry.split = split_name(spelling) or ""
         if not entry.split:
             entry.problem = f"the split {spelling!r} is not train, validation or test"
-    if not label:
+    if is_missing(label):
         entry.problem = "empty label"
     return entry

@@ -1,12 +1,13 @@
 """FER2013's CSV forms, where each row holds a square grey picture as text."""
 
 import math
+import os
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
-from mien.datasets.names import EXPRESSIONS
+from mien.datasets.names import EXPRESSIONS, class_key
 from mien.datasets.readers.listing import (
     LABEL_HEADINGS,
     SPLIT_HEADINGS,
@@ -41,7 +42,22 @@ def read(path: Path) -> Listing | None:
             entry.pixels = entry.pixels.reshape(side, side)
         elif entry.pixels is not None:
             entry.problem = f"{entry.pixels.size} pixels instead of {side * side}"
+    if (
+        entries
+        and entries[-1].pixels is not None
+        and entries[-1].pixels.size < side * side
+        and _ends_mid_line(path)
+    ):
+        raise MienError(
+            f"{path.name} is cut short in line {entries[-1].line}. Download or copy it again."
+        )
     return Listing(path.parent, entries, cropped=True)
+
+
+def _ends_mid_line(path: Path) -> bool:
+    with path.open("rb") as stream:
+        stream.seek(-1, os.SEEK_END)
+        return stream.read() not in b"\r\n"
 
 
 def _entry(row: int, line: int, cells: dict[str, str]) -> Entry:
@@ -49,8 +65,8 @@ def _entry(row: int, line: int, cells: dict[str, str]) -> Entry:
     if code is not None and code < len(_CLASSES):
         label = _CLASSES[code]
     entry = table_entry(str(row), line, label, cells)
-    if label and not any(map(str.isalpha, label)):
-        entry.problem = f"the label {label} is not a code from 0 to 6"
+    if class_key(label) not in EXPRESSIONS and not entry.problem:
+        entry.problem = f"the label {label} is not a code from 0 to 6, or an expression"
     try:
         values = np.fromstring(cells["pixels"].replace("\xa0", " "), np.int64, sep=" ")
     except ValueError:
