@@ -9,3 +9,4 @@ defaults:
 name: ferplus
 trainer: {epochs: 60}
 loss: {label_smoothing: 0.0}  # the votes are soft already
+export: {prior_correction: 0.1}  # gives the rare expressions a little more room

@@ -10,8 +10,8 @@ from mien.faces.geometry import Box, Detection, Region, bounds, cut
 from mien.faces.images import Pixels, resize, to_grey
 
 _CASCADE = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_default.xml"
-_SMALLEST_SEEN = 28  # pixels; the cascade's own window is 24
-_CLOSE_UP, _CLOSE_UP_CONTEXT = 72, 1.5
+_SMALLEST_SEEN = 36  # pixels; the cascade's own window is 24
+_CLOSE_UP, _CLOSE_UP_CONTEXT = 96, 1.6
 # How a FER2013 image lies relative to the cascade's box. `benchmarks/framing.py` measures it.
 _FRAME_SCALE, _FRAME_DROP = 0.92, -0.01
 
@@ -25,12 +25,12 @@ class ViolaJones(Detector):
     def candidates(self, pixels: Pixels, smallest: float) -> list[Box]:
         scale = min(_SMALLEST_SEEN / smallest, 1.0)
         height, width = (max(round(side * scale), 1) for side in pixels.shape[:2])
-        boxes = self._run(
-            resize(to_grey(pixels), width, height), step=1.2, neighbours=3, smallest=24
-        )
-        return sorted(
-            (Box(*(edge / scale for edge in box)) for box in boxes), key=lambda box: -box.area
-        )
+        # The cascade's box is wider than the face, so a face at the edge needs a margin.
+        margin = min(min(width, height) // 8, 48)
+        grey = np.pad(resize(to_grey(pixels), width, height), margin, "edge")
+        boxes = self._run(grey, step=1.15, neighbours=2, smallest=30)
+        boxes.sort(key=lambda box: -box.area)
+        return [Box(*((edge - margin) / scale for edge in box)) for box in boxes]
 
     def look_at(self, pixels: Pixels, box: Box) -> Detection | None:
         return self._look(pixels, box, neighbours=5)
