@@ -79,6 +79,11 @@ def test_given_boxes_are_used_as_they_are():
             recognizer.predict(portrait(), boxes=wrong)
 
 
+def test_an_error_in_a_batch_names_the_file():
+    with pytest.raises(MienError, match=r"gone\.jpg: No such file"):
+        Recognizer().predict_batch([portrait(), "gone.jpg"], cropped=True)
+
+
 def test_low_confidence_is_uncertain():
     (face,) = Recognizer(min_confidence=1).predict(portrait(), boxes=FACE)
     assert face.label == "uncertain"

@@ -49,7 +49,7 @@ def run(options: Namespace) -> int:
             progress.update()
             if isinstance(outcome, MienError):
                 failures += 1
-                progress.write(printable(f"mien: {path}: {outcome}"), sys.stderr)
+                progress.write(printable(f"mien: {path}: {outcome.args[0]}"), sys.stderr)
             else:
                 for record in outcome.records(str(path)):
                     write(record)

@@ -97,7 +97,7 @@ def _inspect(root: Path, entry: Entry) -> str:
     try:
         pixels = load_picture(root / entry.id) if entry.pixels is None else entry.pixels
     except PictureError as error:
-        entry.problem = str(error)
+        entry.problem = error.args[0]
         return ""
     entry.cropped = max(pixels.shape[:2]) <= LARGEST_ASSUMED_CROP
     # Validation and test stay whole, so that figures compare with published ones.

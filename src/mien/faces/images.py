@@ -26,7 +26,12 @@ _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF", "HEIF")
 
 
 class PictureError(MienError):
-    """A picture that cannot be read."""
+    """A picture that cannot be read. The first argument is the cause alone."""
+
+    path: object = None
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.args[0]}" if self.path else str(self.args[0])
 
 
 class PictureTooLargeError(PictureError):
@@ -38,6 +43,14 @@ def load_picture(picture: Picture, channels: ChannelOrder = "rgb") -> Pixels:
     """Read a path, encoded bytes, a PIL image or an array. `channels` describes arrays only."""
     if isinstance(picture, np.ndarray):
         return _from_array(picture, channels)
+    try:
+        return _read(picture)
+    except PictureError as error:
+        error.path = picture if isinstance(picture, str | os.PathLike) else None
+        raise
+
+
+def _read(picture: object) -> Pixels:
     try:
         if isinstance(picture, Image.Image):
             return _from_pillow(picture)

@@ -36,7 +36,9 @@ class ViolaJones(Detector):
         return self._look(pixels, box, neighbours=5)
 
     def look_at_whole(self, pixels: Pixels) -> Detection | None:
-        return self._look(pixels, bounds(pixels), neighbours=3)
+        # A single cascade hit is weak evidence, but a face is likely when it fills the picture.
+        found = self._look(pixels, bounds(pixels), neighbours=1)
+        return found if found and found.box.iou(bounds(pixels)) > 0.4 else None
 
     def _look(self, pixels: Pixels, box: Box, neighbours: int) -> Detection | None:
         side = max(box.width, box.height) * _CLOSE_UP_CONTEXT
