@@ -73,7 +73,7 @@ trainer:
   precision: auto
   tensorboard: false
 export:
-  mirror: true
+  views: 6
   quantise: false
   prior_correction: 0.0
 model:

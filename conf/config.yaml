@@ -8,7 +8,7 @@ defaults:
   - loss: softmax
   - optimizer: muon
   - trainer: default
-  - export: mirror
+  - export: six_views
   - model: compact  # comes late, because a model brings its own recipe
   - experiment: null
 

@@ -1,3 +1,3 @@
 defaults: [plain, _self_]
 
-mirror: true
+views: 2

@@ -4,6 +4,7 @@ defaults:
   - override /augment: realtime
   - override /optimizer: adam
   - override /trainer: pretrained
+  - override /export: mirror
 
 model:
   name: ${model.network.backbone}

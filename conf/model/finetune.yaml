@@ -6,6 +6,7 @@ defaults:
   - override /augment: camera
   - override /optimizer: gentle_muon
   - override /trainer: finetune
+  - override /export: mirror
 
 model:
   name: finetune

@@ -3,6 +3,7 @@ defaults:
   - override /augment: realtime
   - override /optimizer: adam
   - override /trainer: small_batch
+  - override /export: mirror
 
 model:
   name: realtime

@@ -3,6 +3,7 @@ defaults:
   - override /augment: sepconv
   - override /optimizer: sgd
   - override /trainer: small_batch
+  - override /export: mirror
 
 model:
   name: sepconv

@@ -1,4 +1,4 @@
-# The bundled models' network: `compact`, narrowed for speed.
+# The bundled ferplus model's network: `compact`, narrowed for speed.
 defaults: [compact, _self_]
 
 name: small

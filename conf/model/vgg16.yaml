@@ -3,6 +3,7 @@ defaults:
   - override /augment: vgg16
   - override /optimizer: adam
   - override /trainer: pretrained
+  - override /export: mirror
 
 model:
   name: vgg16

@@ -106,6 +106,6 @@ def test_a_study_queues_in_parallel_skips_what_is_done_and_fails_loudly(project)
     assert output.count("Finished already") == 1
     assert "1 of 3 experiments failed" in output
     first, second = read_runs(Store(project), "mien", [], faces=False)
-    assert (first.metrics["model"]["mirror"], second.metrics["model"]["mirror"]) == (True, False)
+    assert (first.metrics["model"]["views"], second.metrics["model"]["views"]) == (2, 1)
     assert first.history == second.history  # its training came from the cache
     assert "within noise" in run("mien", "compare", cwd=project)

@@ -100,7 +100,7 @@ def finished(name, right, first_digest=0):
     metrics = {
         "test": predictions.figures(),
         "training": {"epochs": 3, "seconds": 60, "hardware": "2 cores"},
-        "model": {"parameters": 9, "mirror": False},
+        "model": {"parameters": 9, "views": 1},
         "speed": {"faces_per_second": right},
     }
     return FinishedRun(

@@ -140,15 +140,20 @@ def test_a_full_disk_is_named_and_the_last_checkpoint_survives(tmp_path, monkeyp
 
 
 @pytest.mark.parametrize(
-    ("mirror", "quantise", "tolerance"), [(True, False, 1e-4), (False, True, 0.15)]
+    ("views", "quantise", "tolerance"), [(6, False, 1e-4), (2, False, 1e-4), (1, True, 0.15)]
 )
-def test_the_exported_file_is_the_network(trained, tmp_path, mirror, quantise, tolerance):
+def test_the_exported_file_is_the_network(trained, tmp_path, views, quantise, tolerance):
     pixels = as_input(torch.from_numpy(VALIDATION.images))
+    corners = [
+        torch.nn.functional.interpolate(pixels[..., part, part], 48, mode="bilinear")
+        for part in (slice(45), slice(3, 48))
+    ]
+    inputs = [view for crop in (pixels, *corners) for view in (crop, crop.flip(3))][:views]
     with torch.no_grad():
-        logits = (trained()(pixels) + trained()(pixels.flip(3) if mirror else pixels)).numpy() / 2
+        logits = sum(map(trained(), inputs)).numpy() / views
     path, preprocessing = tmp_path / "model.onnx", Preprocessing("none", 48, False, 1.0, False)
     options = {
-        "mirror": mirror,
+        "views": views,
         "quantise": quantise,
         "prior_correction": 0.0,
         "seen": "",
@@ -165,7 +170,7 @@ def test_the_exported_file_is_the_network(trained, tmp_path, mirror, quantise, t
     ]
     assert np.abs(scores - softmax(logits / info.temperature, axis=1)).max() < tolerance
     convolutions = 25 * 8 * 48**2 + 9 * 8 * 16 * 24**2 + 2 * 9 * 16 * 16 * 12**2
-    assert info.multiply_adds == (convolutions + 16 * 7) * (1 + mirror)
+    assert info.multiply_adds == (convolutions + 16 * 7) * views
     assert str(ROOT).encode() not in path.read_bytes()
 
 

@@ -43,7 +43,7 @@ def write_report(
         "parameters": info.parameters,
         "multiply_adds": info.multiply_adds,
         "file_bytes": model.path.stat().st_size,
-        "mirror": info.mirror,
+        "views": info.views,
         "quantised": info.quantised,
     }
     metrics["speed"] = measure_speed(model, faces.images) | {"hardware": describe_machine()}

@@ -30,11 +30,12 @@ class ModelInfo:
     preprocessing: Preprocessing
     temperature: float
     """Already applied inside the graph."""
-    mirror: bool
+    views: int
+    """How many versions of each face the graph averages."""
     quantised: bool
     parameters: int
     multiply_adds: int
-    """For one face, the mirror image included."""
+    """For one face, all views included."""
     origin: dict[str, Any]
 
     def to_json(self) -> str:

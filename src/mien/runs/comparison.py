@@ -68,8 +68,8 @@ def _results(runs: Sequence[FinishedRun]) -> Table:
                 "Faces": f"{figures['count']:,} {run.split}, {figures['leak_free_count']:,} leak-free",
                 "Budget": f"{budget['epochs']} epochs{short}, {budget['seconds'] / 60:.1f} min on {budget['hardware']}",
                 "Parameters": f"{model['parameters']:,}",
-                "Faces/s": f"{run.metrics['speed']['faces_per_second']:,}"
-                + (" (mirrored)" if model["mirror"] else ""),
+                "Faces/s": f"{run.metrics['speed']['faces_per_second']:,}",
+                "Views averaged": str(model["views"]),
             }
         )
     return Table(

@@ -29,16 +29,25 @@ _LEAST_AGREEMENT = 0.9
 
 
 class _FromBytes(nn.Module):
-    def __init__(self, network: FaceNetwork, mirror: bool) -> None:
+    """Averages the logits of a face, its mirror image, and two corner crops of each."""
+
+    def __init__(self, network: FaceNetwork, views: int) -> None:
         super().__init__()
-        self.network, self.mirror = network, mirror
+        if views not in (1, 2, 6):
+            raise MienError(f"export.views is 1, 2 or 6, not {views}.")
+        self.network, self.views = network, views
 
     def forward(self, faces: Tensor) -> Tensor:
         pixels = as_input(faces)
-        if not self.mirror:
+        if self.views == 1:
             return self.network.forward(pixels)
-        both = self.network.forward(torch.cat([pixels, pixels.flip(3)]))
-        return both.view(2, -1, both.shape[1]).mean(dim=0)
+        if self.views == 6:
+            size = pixels.shape[-1]
+            trim = size // 16
+            corners = torch.cat([pixels[..., :-trim, :-trim], pixels[..., trim:, trim:]])
+            pixels = torch.cat([pixels, nn.functional.interpolate(corners, size, mode="bilinear")])
+        logits = self.network.forward(torch.cat([pixels, pixels.flip(3)]))
+        return logits.view(self.views, -1, logits.shape[1]).mean(dim=0)
 
 
 def export(
@@ -49,7 +58,7 @@ def export(
     *,
     name: str,
     preprocessing: Preprocessing,
-    mirror: bool,
+    views: int,
     quantise: bool,
     prior_correction: float,
     seen: str,
@@ -59,7 +68,7 @@ def export(
         # Logit adjustment (Menon et al., 2021): takes out part of the training set's class mix.
         log_prior = torch.from_numpy(train.targets).mean(dim=0).log()
         network.classifier.bias.sub_(log_prior - log_prior.mean(), alpha=prior_correction)
-    whole = _FromBytes(network, mirror).eval()
+    whole = _FromBytes(network, views).eval()
     held_out = validation.take(~validation.leaked)
     sample = held_out.images[:_CHECKED_FACES]
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
@@ -85,7 +94,7 @@ def export(
         classes=train.classes.tolist(),
         preprocessing=preprocessing,
         temperature=fit_temperature(logits, held_out.labels),
-        mirror=mirror,
+        views=views,
         quantised=quantise,
         parameters=sum(parameter.numel() for parameter in network.parameters()),
         multiply_adds=counter.get_total_flops() // (2 * len(sample)),

@@ -1,0 +1,3 @@
+defaults: [plain, _self_]
+
+views: 6
