@@ -24,7 +24,7 @@ def landmarks(crops: list[Pixels]) -> list[str]:
     yunet = load_detector("yunet")
     assert isinstance(yunet, YuNet)
     found = (
-        yunet._run(cut(crop, bounds(crop).region(1.6), 128, fill=128), slot=-1) for crop in crops
+        yunet.network(cut(crop, bounds(crop).region(1.6), 128, fill=128), 0.5) for crop in crops
     )
     points = (
         np.median([rows[0, 4:14] for rows in found if len(rows)], axis=0).reshape(5, 2) - 64

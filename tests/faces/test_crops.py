@@ -2,10 +2,12 @@ import math
 import time
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from samples import scene
 
 from mien import MienError
 from mien.faces import detectors, yunet
@@ -65,6 +67,17 @@ def test_without_a_face_a_crop_is_kept_whole_and_a_photo_is_left_out(detector_na
     settings = replace(PLAIN, detector=detector_name)
     assert np.array_equal(labelled_face(ramp, True, settings)[..., 0], ramp)
     assert labelled_face(ramp, False, settings) is None
+
+
+@pytest.mark.parametrize("detector_name", ["yunet"], indirect=True)
+def test_yunet_agrees_with_opencvs_own_decoding(detector_name):
+    pixels = scene(500, 300, [(100, 100, 30), (300, 160, 110)])
+    reference = cv2.FaceDetectorYN.create(str(yunet.find_weights(False)), "", (500, 300), 0.5)
+    expected = reference.detect(pixels[..., ::-1].copy())[1]
+    assert len(expected) == 2
+    assert detectors.load_detector("yunet").network(pixels, 0.5) == pytest.approx(
+        expected, abs=0.01
+    )
 
 
 def test_without_yunet_the_cascade_steps_in_and_the_fetch_is_not_repeated(

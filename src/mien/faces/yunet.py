@@ -2,11 +2,11 @@
 
 import math
 import time
-from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain, product
 from pathlib import Path
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 from platformdirs import user_cache_path
 
@@ -14,7 +14,9 @@ from mien.downloads import Download, data_folders, fetch
 from mien.errors import MienError
 from mien.faces.detector import Detector
 from mien.faces.geometry import Box, Detection, Region, bounds, cut
-from mien.faces.images import Pixels, resize, to_bgr
+from mien.faces.images import Pixels, resize
+from mien.faces.yunet_network import YuNetNetwork
+from mien.parallel import map_in_threads
 
 WEIGHTS = Download(
     "face_detection_yunet_2023mar.onnx",
@@ -58,13 +60,20 @@ class YuNet(Detector):
     name = "yunet"
 
     def __init__(self, weights: Path) -> None:
-        self._weights = np.fromfile(weights, np.uint8)
-        # A network serves one thread at a time, and changing its input size costs a whole pass.
-        self._idle: dict[int, list[cv2.FaceDetectorYN]] = defaultdict(list)
+        self.network = YuNetNetwork(weights.read_bytes())
 
     def candidates(self, pixels: Pixels, smallest: float) -> list[Box]:
-        found = sorted(self._search(pixels, smallest), key=lambda face: -face.score)
-        return [face.box for face in found]
+        def search(tile: _Tile) -> list[Detection]:
+            return [
+                _detection(row, tile.step, tile.origin)
+                for row in self.network(tile.pixels, _CANDIDATE_SCORE)
+            ]
+
+        tiles = list(_tiles(pixels, smallest))
+        found = (map_in_threads if len(tiles) > 3 else map)(search, tiles)
+        return [
+            face.box for face in sorted(chain.from_iterable(found), key=lambda face: -face.score)
+        ]
 
     def look_at(self, pixels: Pixels, box: Box) -> Detection | None:
         return self._look(pixels, box, _CLOSE_UP_CONTEXT, _FACE_SCORE)
@@ -79,47 +88,35 @@ class YuNet(Detector):
     def _look(self, pixels: Pixels, box: Box, context: float, score: float) -> Detection | None:
         side = max(box.width, box.height) * context
         view = box.region()._replace(width=side, height=side)
-        rows = self._run(cut(pixels, view, _CLOSE_UP, fill=128), slot=-1)
+        rows = self.network(cut(pixels, view, _CLOSE_UP, fill=128), score)
         origin = (view.x - side / 2, view.y - side / 2)
-        found = [_detection(row, side / _CLOSE_UP, origin) for row in rows if row[14] >= score]
+        found = [_detection(row, side / _CLOSE_UP, origin) for row in rows]
         best = max(found, key=lambda face: face.box.iou(box), default=None)
         return best if best and best.box.iou(box) > 0.2 else None
 
-    def _search(self, pixels: Pixels, smallest: float) -> Iterator[Detection]:
-        height, width = pixels.shape[:2]
-        scale, level, slot = min(_SMALLEST_SEEN / smallest, 2.0), pixels, 0
-        while True:
-            level = resize(level, max(round(width * scale), 1), max(round(height * scale), 1))
-            for top in _tile_starts(level.shape[0]):
-                for left in _tile_starts(level.shape[1]):
-                    for row in self._run(level[top : top + _TILE, left : left + _TILE], slot):
-                        yield _detection(row, 1 / scale, (left / scale, top / scale))
-            if min(level.shape[:2]) <= _TILE_OVERLAP * 1.5:
-                return
-            scale, slot = scale / _LEVEL_STEP, slot + 1
 
-    def _run(self, pixels: Pixels, slot: int) -> np.ndarray:
-        # The network pads to multiples of 32 anyway; doing it here lets similar sizes share one set-up.
-        height, width = (max(-(-side // 32) * 32, 64) for side in pixels.shape[:2])
-        padded = cv2.copyMakeBorder(
-            to_bgr(pixels),
-            0,
-            height - pixels.shape[0],
-            0,
-            width - pixels.shape[1],
-            cv2.BORDER_CONSTANT,
-        )
-        try:
-            network = self._idle[slot].pop()
-        except IndexError:
-            no_config = np.empty(0, np.uint8)
-            network = cv2.FaceDetectorYN.create(
-                "onnx", self._weights, no_config, (width, height), _CANDIDATE_SCORE
+class _Tile(NamedTuple):
+    pixels: Pixels
+    step: float
+    """How many of the picture's pixels one of the tile's spans."""
+    origin: tuple[float, float]
+
+
+def _tiles(pixels: Pixels, smallest: float) -> Iterator[_Tile]:
+    """The picture at ever coarser scales, each in pieces of bounded size."""
+    height, width = pixels.shape[:2]
+    scale, level = min(_SMALLEST_SEEN / smallest, 2.0), pixels
+    while True:
+        level = resize(level, max(round(width * scale), 1), max(round(height * scale), 1))
+        for top, left in product(*map(_tile_starts, level.shape[:2])):
+            yield _Tile(
+                level[top : top + _TILE, left : left + _TILE],
+                1 / scale,
+                (left / scale, top / scale),
             )
-        network.setInputSize((width, height))
-        _, rows = network.detect(padded)
-        self._idle[slot].append(network)
-        return np.empty((0, 15)) if rows is None else rows[(rows[:, 2:4] > 1).all(axis=1)]
+        if min(level.shape[:2]) <= _TILE_OVERLAP * 1.5:
+            return
+        scale /= _LEVEL_STEP
 
 
 def _tile_starts(length: int) -> list[int]:

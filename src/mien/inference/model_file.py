@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from mien.errors import MienError
@@ -14,6 +13,7 @@ from mien.faces.crops import Preprocessing
 from mien.faces.images import Pixels
 from mien.inference.locations import locate_model
 from mien.parallel import core_count, map_in_threads
+from mien.runtime import open_session
 
 FORMAT_VERSION = 1
 INFO_KEY, SEEN_KEY = "mien", "mien.seen"
@@ -53,12 +53,7 @@ class Network:
     """An ONNX graph from faces to one row of numbers each. May be shared between threads."""
 
     def __init__(self, graph: bytes, threads: int = 1) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.log_severity_level = 3
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._session = open_session(graph, threads)
 
     @property
     def metadata(self) -> dict[str, str]:
