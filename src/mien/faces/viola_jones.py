@@ -1,5 +1,6 @@
 """The Viola-Jones cascade that comes with OpenCV. It needs no download."""
 
+import math
 from pathlib import Path
 
 import cv2
@@ -12,8 +13,9 @@ from mien.faces.images import Pixels, resize, to_grey
 _CASCADE = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_default.xml"
 _SMALLEST_SEEN = 36  # pixels; the cascade's own window is 24
 _CLOSE_UP, _CLOSE_UP_CONTEXT = 96, 1.6
-# How a FER2013 image lies relative to the cascade's box. `benchmarks/framing.py` measures it.
-_FRAME_SCALE, _FRAME_DROP = 0.92, -0.01
+# A FER2013 image's size relative to the cascade's box. `benchmarks/framing.py` measures it.
+_FRAME_SCALE = 0.92
+_TILTS = (0.0, 0.26, -0.26)  # radians: the cascade itself knows only upright faces
 
 
 class ViolaJones(Detector):
@@ -42,20 +44,14 @@ class ViolaJones(Detector):
 
     def _look(self, pixels: Pixels, box: Box, neighbours: int) -> Detection | None:
         side = max(box.width, box.height) * _CLOSE_UP_CONTEXT
-        view = box.region()._replace(width=side, height=side)
-        close_up = to_grey(cut(pixels, view, _CLOSE_UP))
-        found = self._run(close_up, step=1.1, neighbours=neighbours, smallest=_CLOSE_UP // 2)
-        if not found:
-            return None
-        origin = np.array([view.x, view.y] * 2) - side / 2
-        face = Box(
-            *(np.array(max(found, key=lambda box: box.area)) * side / _CLOSE_UP + origin).tolist()
-        )
-        centre = face.region(_FRAME_SCALE)
-        framing = Region(
-            centre.x, centre.y + _FRAME_DROP * face.height, centre.width, centre.height
-        )
-        return Detection(face, 1.0, framing)
+        for angle in _TILTS:
+            view = box.region()._replace(width=side, height=side, angle=angle)
+            close_up = to_grey(cut(pixels, view, _CLOSE_UP))
+            if found := self._run(
+                close_up, step=1.1, neighbours=neighbours, smallest=_CLOSE_UP // 2
+            ):
+                return _detection(max(found, key=lambda box: box.area).region(), view)
+        return None
 
     def _run(self, grey: Pixels, step: float, neighbours: int, smallest: int) -> list[Box]:
         try:
@@ -69,3 +65,18 @@ class ViolaJones(Detector):
         self._idle.append(cascade)
         # Sorted, because the order depends on how OpenCV's threads ran.
         return sorted(Box(x, y, x + w, y + h) for x, y, w, h in np.asarray(found).tolist())
+
+
+def _detection(seen: Region, view: Region) -> Detection:
+    """From the close-up's pixels back to the picture's."""
+    step, cos, sin = view.width / _CLOSE_UP, math.cos(view.angle), math.sin(view.angle)
+    across, down, half = (
+        step * (seen.x - _CLOSE_UP / 2),
+        step * (seen.y - _CLOSE_UP / 2),
+        step * seen.width / 2,
+    )
+    x, y = view.x + cos * across - sin * down, view.y + sin * across + cos * down
+    side = 2 * half * _FRAME_SCALE
+    return Detection(
+        Box(x - half, y - half, x + half, y + half), 1.0, Region(x, y, side, side, view.angle)
+    )
