@@ -35,7 +35,7 @@ class ViolaJones(Detector):
         return [Box(*((edge - margin) / scale for edge in box)) for box in boxes]
 
     def look_at(self, pixels: Pixels, box: Box) -> Detection | None:
-        return self._look(pixels, box, neighbours=5)
+        return self._look(pixels, box, neighbours=3)
 
     def look_at_whole(self, pixels: Pixels) -> Detection | None:
         # A single cascade hit is weak evidence, but a face is likely when it fills the picture.
