@@ -68,6 +68,8 @@ class Progress(lightning.Callback):
                 f"accuracy {row['train/accuracy']:.1%}, leak-free validation {row['validation/accuracy']:.1%}"
             )
 
-    def teardown(self, trainer: lightning.Trainer, module: Any, stage: str) -> None:
+    def on_train_end(self, *args: Any, **kwargs: Any) -> None:
         if hasattr(self, "bar"):
             self.bar.close()
+
+    on_exception = on_train_end  # so that the message gets a line of its own
