@@ -14,6 +14,7 @@ SCAN_INTERVAL_S = 0.2
 """Between whole-frame searches, only the known faces are looked at."""
 MEMORY_S = 120.0
 _MOST_REMEMBERED = 100
+_NEWCOMER_SCORE = 0.7
 _VIEWS_KEPT = 24
 _MISSED_S = 0.5  # for this long, a face that the detector dropped is expected in its old place
 
@@ -89,7 +90,9 @@ class Tracker:
             self._scanned_s = time_s
             # 40 pixels at 720p, and the same share of larger frames
             smallest = self._smallest or SMALLEST_FACE * max(min(pixels.shape[:2]) / 720, 1)
-            faces = self._detector.detect(pixels, smallest, known=faces)
+            found = self._detector.detect(pixels, smallest, known=faces)
+            # Video gives a real face many chances, and false alarms as many.
+            faces = [face for face in found if face in faces or face.score >= _NEWCOMER_SCORE]
         return faces
 
     def _match(
