@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mien.errors import MienError
-from mien.files import replacing
+from mien.datasets.columns import load_columns, save_columns
 
 FORMAT_VERSION = 1
 TRAIN, VALIDATION, TEST = SPLITS = ("train", "validation", "test")
@@ -58,15 +57,11 @@ class FaceSet:
         return replace(parts[0], **columns)
 
     def save(self, path: Path) -> None:
-        with replacing(path) as scratch:
-            np.savez(scratch, allow_pickle=False, format=FORMAT_VERSION, **vars(self))
+        save_columns(path, FORMAT_VERSION, vars(self))
 
     @staticmethod
     def load(path: Path) -> "FaceSet":
-        with np.load(path, allow_pickle=False) as stored:
-            if stored["format"] != FORMAT_VERSION:
-                raise MienError(f"{path} has format {stored['format']}, which needs a newer mien.")
-            return FaceSet(**{field.name: stored[field.name] for field in fields(FaceSet)})
+        return FaceSet(**load_columns(path, FORMAT_VERSION))
 
 
 _COLUMNS = [field.name for field in fields(FaceSet) if field.name != "classes"]

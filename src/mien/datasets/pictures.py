@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from mien.datasets.columns import load_columns, save_columns
 from mien.faces.images import Pixels, load_picture
-from mien.files import replacing
+
+FORMAT_VERSION = 1
 
 
 class SourcePictures:
@@ -37,17 +39,19 @@ class SourcePictures:
             name: {"root": root, "held": list(self._held[name])}
             for name, root in self._roots.items()
         }
-        stacks = [np.array(list(held.values()), np.uint8) for held in self._held.values()]
-        with replacing(path) as scratch:
-            np.savez(scratch, *stacks, index=np.bytes_(json.dumps(index)))
+        stacks = {
+            f"pixels_{number}": np.array(list(held.values()), np.uint8)
+            for number, held in enumerate(self._held.values())
+        }
+        save_columns(
+            path, FORMAT_VERSION, {"index": np.array(json.dumps(index).encode()), **stacks}
+        )
 
     @staticmethod
     def restore(path: Path, locations: Mapping[str, Path]) -> "SourcePictures":
         pictures = SourcePictures(locations)
-        with np.load(path, allow_pickle=False) as stored:
-            for number, (name, entry) in enumerate(json.loads(stored["index"].item()).items()):
-                pictures._roots[name] = entry["root"]
-                pictures._held[name] = dict(
-                    zip(entry["held"], stored[f"arr_{number}"], strict=True)
-                )
+        stored = load_columns(path, FORMAT_VERSION)
+        for number, (name, entry) in enumerate(json.loads(stored["index"].item()).items()):
+            pictures._roots[name] = entry["root"]
+            pictures._held[name] = dict(zip(entry["held"], stored[f"pixels_{number}"], strict=True))
         return pictures

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from mien.errors import MienError
+from mien.datasets.columns import load_columns, save_columns
 from mien.evaluation.calibration import calibration_error
 from mien.evaluation.intervals import accuracy_interval
 from mien.evaluation.metrics import class_figures, curve_figures
-from mien.files import digest_of, replacing
+from mien.files import digest_of
 
 FORMAT_VERSION = 1
 
@@ -71,12 +71,8 @@ class Predictions:
         )
 
     def save(self, path: Path) -> None:
-        with replacing(path) as scratch:
-            np.savez_compressed(scratch, allow_pickle=False, format=FORMAT_VERSION, **vars(self))
+        save_columns(path, FORMAT_VERSION, vars(self))
 
     @staticmethod
     def load(path: Path) -> "Predictions":
-        with np.load(path, allow_pickle=False) as stored:
-            if stored["format"] != FORMAT_VERSION:
-                raise MienError(f"{path} has format {stored['format']}, which needs a newer mien.")
-            return Predictions(**{field.name: stored[field.name] for field in fields(Predictions)})
+        return Predictions(**load_columns(path, FORMAT_VERSION))

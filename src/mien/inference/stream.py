@@ -21,6 +21,7 @@ LIVE_GATE = 3.0
 
 @dataclass
 class _Reading:
+    region: Region
     crop: Pixels
     """The last crop that went through the network."""
     scores: Scores
@@ -61,19 +62,16 @@ class FaceStream:
         self._frame, self._time_s = self._frame + 1, time_s
 
         readings = {track.id: self._readings[track.id] for track in tracks if track.unbroken}
-        crops = {track.id: self._crop(pixels, track.face.framing) for track in tracks}
         changed = [
-            id
-            for id, crop in crops.items()
-            if id not in readings or self._differs(crop, readings[id].crop)
+            track
+            for track in tracks
+            if track.id not in readings or self._has_changed(pixels, readings[track.id])
         ]
+        crops = [self._crop(pixels, track.face.framing) for track in changed]
         self.classified += len(changed)
-        for id, scores in zip(
-            changed, self._classifier.scores([crops[id] for id in changed]), strict=True
-        ):
-            readings[id] = _Reading(
-                crops[id], scores, readings[id].smoothed if id in readings else scores
-            )
+        for track, crop, scores in zip(changed, crops, self._classifier.scores(crops), strict=True):
+            smoothed = readings[track.id].smoothed if track.id in readings else scores
+            readings[track.id] = _Reading(track.face.framing, crop, scores, smoothed)
         kept = math.exp(-elapsed / self._smoothing_s) if self._smoothing_s else 0.0
         for reading in readings.values():
             reading.smoothed = kept * reading.smoothed + (1 - kept) * reading.scores
@@ -96,13 +94,20 @@ class FaceStream:
             time_s,
         )
 
-    def _differs(self, crop: Pixels, classified: Pixels) -> bool:
-        return cv2.norm(crop, classified, cv2.NORM_L1) >= self._gate * crop.size
+    def _has_changed(self, pixels: Pixels, last: _Reading) -> bool:
+        if not self._gate:
+            return True
+        # Cut where the last crop was cut, or the detector's jitter would count as change.
+        return (
+            cv2.norm(self._crop(pixels, last.region), last.crop, cv2.NORM_L1)
+            >= self._gate * last.crop.size
+        )
 
     def _crop(self, pixels: Pixels, region: Region) -> Pixels:
         if self._denoise:
             reach = 0.75 * region.width  # covers the crop however it is turned
             left, top = max(int(region.x - reach), 0), max(int(region.y - reach), 0)
+            left, top = min(left, pixels.shape[1] - 1), min(top, pixels.shape[0] - 1)
             window = pixels[top : int(region.y + reach) + 2, left : int(region.x + reach) + 2]
             pixels = np.asarray(cv2.GaussianBlur(window, (3, 3), 0))
             region = region._replace(x=region.x - left, y=region.y - top)
