@@ -6,6 +6,7 @@ defaults:
   - override /model: backbone
 
 name: ${model.name}
-trainer: {dense_only_share: 0.2}
+# Their last maps are 2×2 or less, so a small batch would spend its time on moving weights.
+trainer: {dense_only_share: 0.2, batch_size: 128}
 loss: {label_smoothing: 0.0}
 paper: {accuracy: null, epochs: 100}

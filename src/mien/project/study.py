@@ -1,5 +1,6 @@
 """Running many experiments through DVC's queue."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mien.errors import MienError
+from mien.parallel import core_count
 from mien.project.configuration import compose_params
 from mien.project.fingerprints import experiment_key, stage_fingerprints
 from mien.project.workspace import home, read_yaml
@@ -52,7 +54,9 @@ def run_study(experiments: list[list[str]], jobs: int) -> list[FinishedRun]:
             )
             queued += 1
     if queued:
-        _dvc("exp", "run", "--run-all", "--jobs", str(jobs))
+        # Trainings that each took every core would spend their time waiting for each other.
+        share = {"OMP_NUM_THREADS": str(max(core_count() // jobs, 1))} if jobs > 1 else {}
+        _dvc("exp", "run", "--run-all", "--jobs", str(jobs), **share)
     runs = [finished(params) for params in composed]
     if failed := [run_name(params) for params, run in zip(composed, runs, strict=True) if not run]:
         raise MienError(
@@ -62,6 +66,7 @@ def run_study(experiments: list[list[str]], jobs: int) -> list[FinishedRun]:
     return list(filter(None, runs))
 
 
-def _dvc(*arguments: str) -> None:
-    if subprocess.run([sys.executable, "-m", "dvc", *arguments], check=False).returncode:
+def _dvc(*arguments: str, **environment: str) -> None:
+    command = [sys.executable, "-m", "dvc", *arguments]
+    if subprocess.run(command, env=environment | os.environ, check=False).returncode:
         raise MienError(f"`dvc {' '.join(arguments)}` failed.")

@@ -51,7 +51,7 @@ def choose_precision(precision: str, device: torch.device) -> str:
 
 def describe(device: torch.device, processes: int) -> str:
     name = {
-        "cpu": describe_machine,
+        "cpu": lambda: describe_machine(torch.get_num_threads()),
         "cuda": torch.cuda.get_device_name,
         "mps": lambda: "Apple GPU",
     }[device.type]()
