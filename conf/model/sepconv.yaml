@@ -5,6 +5,8 @@ defaults:
   - override /trainer: small_batch
   - override /export: mirror
 
+# At the full rate, the first steps silence about half of the dense units.
+trainer: {warmup: 0.05}
 model:
   name: sepconv
   network:

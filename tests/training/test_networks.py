@@ -35,9 +35,17 @@ def test_every_model_learns_through_every_loss(model):
         )
         network.zero_grad()
         features = network.features(torch.rand(2, 1, 48, 48))
-        loss(network.classifier(features), features, torch.eye(7)[:2]).backward()
+        loss(network.classify(features), features, torch.eye(7)[:2]).backward()
         assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
         assert next(network.parameters()).grad.abs().sum() > 0
+
+
+@pytest.mark.parametrize("model", ["sepconv", "realtime", "augmented", "vgg16"])
+def test_the_last_dropout_reaches_the_logits_but_not_the_features(model):
+    network = network_for(f"model={model}")
+    assert not isinstance(network.head[-1], nn.Dropout)
+    features = torch.ones(2, network.classifier.in_features)
+    assert not torch.equal(network.classify(features), network.classify(features))
 
 
 def test_every_experiment_and_study_composes():

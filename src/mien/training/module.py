@@ -73,7 +73,7 @@ class ExpressionModule(lightning.LightningModule):
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         pixels, targets = batch
         features = self.network.features(pixels.contiguous(memory_format=torch.channels_last))
-        logits = self.network.classifier(features).float()
+        logits = self.network.classify(features).float()
         with torch.autocast(self.device.type, enabled=False):
             loss: Tensor = self.loss(logits, features.float(), targets) + self.network.penalty()
         self._features = features.detach().float()

@@ -17,7 +17,7 @@ class Augmented(FaceNetwork):
         }
         body = named(**blocks)
         head = dense_head(output_size(body, channels, size), [750, 850, 850, 750], dropout)
-        super().__init__(body, head, 750, classes)
+        super().__init__(body, head, 750, classes, dropout)
         # Keras's initialisation. Under PyTorch's, the signal fades through seven unnormalised layers.
         for layer in self.modules():
             if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:

@@ -46,7 +46,8 @@ class Backbone(FaceNetwork):
             trunk=_Trunk(model, pool),
         )
         inputs = output_size(body, channels, size)
-        super().__init__(body, dense_head(inputs, hidden, dropout), [inputs, *hidden][-1], classes)
+        head = dense_head(inputs, hidden, dropout)
+        super().__init__(body, head, [inputs, *hidden][-1], classes, dropout if hidden else 0.0)
         self.l2 = l2
 
     def penalty(self) -> Tensor | float:

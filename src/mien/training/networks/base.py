@@ -12,20 +12,26 @@ from mien.errors import MienError
 class FaceNetwork(nn.Module):
     """Maps N×C×H×W pixels between 0 and 1 to logits: convolutions, dense layers, classifier."""
 
-    def __init__(self, body: nn.Module, head: nn.Module, features: int, classes: int) -> None:
+    def __init__(
+        self, body: nn.Module, head: nn.Module, features: int, classes: int, dropout: float = 0.0
+    ) -> None:
         super().__init__()
         self.body = body
         self.head = head
+        self.dropout = nn.Dropout(dropout)
         self.classifier = nn.Linear(features, classes)
 
     def features(self, pixels: Tensor) -> Tensor:
-        """The classifier's input."""
+        """The classifier's input before dropout, whose noise a center loss would punish."""
         features: Tensor = self.head(self.body(pixels))
         return features
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        logits: Tensor = self.classifier(self.features(pixels))
+    def classify(self, features: Tensor) -> Tensor:
+        logits: Tensor = self.classifier(self.dropout(features))
         return logits
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.classify(self.features(pixels))
 
     def dense_layers(self) -> list[nn.Linear]:
         return [
@@ -67,10 +73,12 @@ def dense_head(
     activation: type[nn.Module] = nn.ReLU,
     dropout_first: bool = False,
 ) -> nn.Sequential:
-    """Flatten, then dense layers, each followed by dropout."""
-    layers: list[nn.Module] = [nn.Flatten(), *([nn.Dropout(dropout)] if dropout_first else [])]
-    for width in widths:
-        layers += [nn.Linear(inputs, width), activation(), nn.Dropout(dropout)]
+    """Flatten, then dense layers, with dropout between them."""
+    layers: list[nn.Module] = [nn.Flatten()]
+    for number, width in enumerate(widths):
+        if number or dropout_first:
+            layers.append(nn.Dropout(dropout))
+        layers += [nn.Linear(inputs, width), activation()]
         inputs = width
     return nn.Sequential(*layers)
 

@@ -25,4 +25,4 @@ class Realtime(FaceNetwork):
         head = dense_head(
             output_size(body, channels, size), [256, 256], dropout, nn.Sigmoid, dropout_first=True
         )
-        super().__init__(body, head, 256, classes)
+        super().__init__(body, head, 256, classes, dropout)

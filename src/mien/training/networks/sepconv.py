@@ -59,7 +59,7 @@ class SepConv(FaceNetwork):
             pool3=nn.MaxPool2d(2),
         )
         head = dense_head(output_size(body, channels, size), [2048, 1024], dropout)
-        super().__init__(body, head, 1024, classes)
+        super().__init__(body, head, 1024, classes, dropout)
         for layer in self.modules():
             if isinstance(layer, nn.Conv2d | nn.Linear):
                 nn.init.xavier_uniform_(layer.weight)
