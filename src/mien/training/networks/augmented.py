@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from torch import nn
 
-from mien.training.networks.base import FaceNetwork, dense_head, named, output_size
+from mien.training.networks.base import FaceNetwork, Standardise, dense_head, named, output_size
 
 
 class Augmented(FaceNetwork):
@@ -15,7 +15,8 @@ class Augmented(FaceNetwork):
             )
             for number, (inputs, outputs) in enumerate(pairwise([channels, 32, 64, 128]), start=1)
         }
-        body = named(**blocks)
+        # On pixels between 0 and 1, the four dropouts drown the signal and it stays at chance.
+        body = named(standardise=Standardise([0.5], [0.25]), **blocks)
         head = dense_head(output_size(body, channels, size), [750, 850, 850, 750], dropout)
         super().__init__(body, head, 750, classes, dropout)
         # Keras's initialisation. Under PyTorch's, the signal fades through seven unnormalised layers.
