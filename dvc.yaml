@@ -1,5 +1,7 @@
 # Each stage depends on its fingerprint: a hash of the code that it imports and of any files
 # outside the project, neither of which DVC can see.
+# Outputs that a later stage reads one by one are listed as files. With a folder, `dvc exp run` fails
+# in a clone when it restores cached stages, because it looks for the folder that dvc.lock names.
 stages:
   check:
     cmd: python -m pipeline.check
@@ -16,22 +18,34 @@ stages:
     cmd: python -m pipeline.clean
     deps: [data/fingerprints/clean, data/download]
     params: [data.sources]
-    outs: [data/clean]
+    outs:
+      - data/clean/faces.npz
+      - data/clean/pictures.npz
+      - data/clean/report.csv
   crop:
     cmd: python -m pipeline.crop
     deps: [data/fingerprints/crop, data/clean/faces.npz, data/clean/pictures.npz]
     params: [preprocess]
-    outs: [data/crop]
+    outs:
+      - data/crop/faces.npz
+      - data/crop/report.csv
+      - data/crop/contact_sheet.png
   split:
     cmd: python -m pipeline.split
     deps: [data/fingerprints/split, data/crop/faces.npz]
     params: [split]
-    outs: [data/split]
+    outs:
+      - data/split/train.npz
+      - data/split/validation.npz
+      - data/split/test.npz
+      - data/split/counts.json
   balance:
     cmd: python -m pipeline.balance
     deps: [data/fingerprints/balance, data/split/train.npz]
     params: [balance, seed]
-    outs: [data/balance]
+    outs:
+      - data/balance/train.npz
+      - data/balance/counts.json
   train:
     cmd: python -m pipeline.train
     deps:
@@ -40,7 +54,10 @@ stages:
       - data/split/train.npz
       - data/split/validation.npz
     params: [seed, model, loss, optimizer, augment, trainer]
-    outs: [data/train]
+    outs:
+      - data/train/weights.safetensors
+      - data/train/curves.csv
+      - data/train/run.json
   export:
     cmd: python -m pipeline.export
     deps: [data/fingerprints/export, data/train, data/split/train.npz, data/split/validation.npz]

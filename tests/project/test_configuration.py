@@ -1,5 +1,6 @@
 import ast
 import importlib.util
+from pathlib import Path
 
 import pytest
 from samples import ROOT, run, save_face
@@ -105,3 +106,12 @@ def test_init_commits_no_path_or_photo_and_overwrites_nothing(project):
     with pytest.raises(MienError, match="Nothing was written"):
         create_project(project.parent / "other")
     assert [path.name for path in (project.parent / "other").iterdir()] == ["dvc.yaml"]
+
+
+def test_no_stage_reads_a_file_inside_a_cached_stages_output_folder():
+    stages = read_yaml(ROOT / "dvc.yaml")["stages"]
+    outputs = {
+        Path(out) for name in stages.keys() - {"check"} for out in stages[name].get("outs", [])
+    }
+    inputs = [Path(dep) for stage in stages.values() for dep in stage.get("deps", [])]
+    assert [path for path in inputs if outputs & set(path.parents)] == []
