@@ -1,7 +1,7 @@
 # Each stage depends on its fingerprint: a hash of the code that it imports and of any files
 # outside the project, neither of which DVC can see.
-# Outputs that a later stage reads one by one are listed as files. With a folder, `dvc exp run` fails
-# in a clone when it restores cached stages, because it looks for the folder that dvc.lock names.
+# Outputs that are read one by one are listed as files. With a folder, `dvc exp run` fails in a
+# clone when it restores cached stages, because it looks for the folder that dvc.lock names.
 stages:
   check:
     cmd: python -m pipeline.check
@@ -73,7 +73,11 @@ stages:
       - data/balance/counts.json
       - data/train/run.json
     params: [evaluate]
-    outs: [reports/plots, reports/faces, reports/predictions.npz]
+    outs:
+      - reports/plots
+      - reports/faces/mistakes.png
+      - reports/faces/likely_wrong_labels.csv
+      - reports/predictions.npz
     metrics:
       - reports/metrics.json: {cache: false}
   record:
