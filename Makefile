@@ -36,6 +36,8 @@ lint: install
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
+# MLflow's job workers, which mien does not use, would take 1.7 GB.
+ui: export MLFLOW_SERVER_ENABLE_JOB_EXECUTION := false
 ui: install
 	"$(BIN)/mlflow" ui --backend-store-uri "sqlite:///$(CURDIR)/mlflow.db" --host 127.0.0.1 --port $(PORT) --workers 1
 
