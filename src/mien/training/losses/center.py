@@ -27,16 +27,17 @@ class CenterLoss(SoftmaxLoss):
         """At each step of every `interval`-th epoch, λ grows by the factor 1 + 1/(zoom·epoch).
 
         By default the interval is a tenth of the run, and the zoom takes λ to its limit as the last
-        such epoch within the first nine tenths ends.
+        such epoch that begins within the first nine tenths ends.
         """
         super().__init__(**run)
         if not 0 < lambda_start <= lambda_limit:
             raise MienError("loss.lambda_start must be above 0 and at most loss.lambda_limit.")
         self.centre_rate, self.lambda_limit = centre_rate, lambda_limit
-        self.interval = interval or max(run["epochs"] // 10, 1)
-        growing = range(
-            self.interval, max(int(0.9 * run["epochs"]), self.interval) + 1, self.interval
-        )
+        epochs = run["epochs"]
+        # Not in the first epoch: before the classifier has learnt, λ would shrink every feature to 0.
+        self.interval = interval or min(max(epochs // 10, 2), epochs)
+        last = max(math.ceil(epochs * 9 / 10), self.interval)
+        growing = range(self.interval, last + 1, self.interval)
         self.zoom = zoom or _zoom_for(lambda_limit / lambda_start, growing, run["steps_per_epoch"])
         self.register_buffer("centres", torch.zeros(run["classes"], run["features"]))
         self.register_buffer("weight", torch.tensor(lambda_start))
