@@ -63,12 +63,12 @@ def test_lambda_follows_algorithm_1():
     assert path[19] == pytest.approx(1e-4 * 1.05**5 * 1.025**5)
 
 
-@pytest.mark.parametrize("epochs", [1, 6, 25, 100])
+@pytest.mark.parametrize("epochs", [1, 2, 6, 25, 100])
 def test_by_default_lambda_crosses_its_range_in_any_run(epochs):
     path = lambda_path(center_loss(epochs=epochs), epochs, 5)
     assert path == sorted(path)
     assert path[-1] == pytest.approx(0.1, rel=1e-3)
-    assert epochs == 1 or path[epochs // 2 - 1] < 0.06
+    assert epochs == 1 or (path[0] == pytest.approx(1e-4) and path[epochs // 2 - 1] < 0.06)
 
 
 @pytest.mark.parametrize("shape", [(16, 90), (90, 16)])
