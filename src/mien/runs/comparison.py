@@ -67,7 +67,8 @@ def _results(runs: Sequence[FinishedRun]) -> Table:
                 if figures["leak_free_count"]
                 else "all leaked",
                 "Faces": f"{figures['count']:,} {run.split}, {figures['leak_free_count']:,} leak-free",
-                "Budget": f"{budget['epochs']} epochs{scratch}{short}, {budget['seconds'] / 60:.1f} min on {budget['hardware']}",
+                "Budget": f"{budget['epochs']} epochs{scratch}{short}, "
+                f"{budget['seconds'] / 60:.1f} min on {budget['hardware']}",
                 "Parameters": f"{model['parameters']:,}",
                 "Faces/s": f"{run.metrics['speed']['faces_per_second']:,}",
                 "Views averaged": str(model["views"]),
