@@ -5,7 +5,6 @@ defaults:
   - override /model: realtime
 
 name: realtime
-optimizer: {lr: 1.0e-3}
 trainer: {dense_only_share: 0.2}
 loss: {label_smoothing: 0.0}
 paper: {accuracy: 0.648, epochs: 100}
