@@ -110,7 +110,7 @@ def test_frozen_layers_stay_frozen(tmp_path):
         if not torch.equal(states[0][name], states[1][name])
     }
     assert changed == {"head.5", "classifier"}
-    assert [row["rate"] for row in fitted.history] == pytest.approx([1e-3, 1e-4])
+    assert [row["rate"] for row in fitted.history] == pytest.approx([1e-4, 1e-5])
 
 
 def test_a_plateau_cuts_the_rate_and_then_stops_the_run(tmp_path):
