@@ -54,6 +54,7 @@ def run_study(experiments: list[list[str]], jobs: int) -> list[FinishedRun]:
             )
             queued += 1
     if queued:
+        jobs = min(jobs, queued)
         # Trainings that each took every core would spend their time waiting for each other.
         share = {"OMP_NUM_THREADS": str(max(core_count() // jobs, 1))} if jobs > 1 else {}
         _dvc("exp", "run", "--run-all", "--jobs", str(jobs), **share)

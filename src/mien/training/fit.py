@@ -19,6 +19,7 @@ from mien.training.augment import Augment
 from mien.training.batches import FaceData, steps_per_epoch
 from mien.training.callbacks import AtomicCheckpoints, EpochEnd, Progress
 from mien.training.distributed import DataParallel
+from mien.training.kernels.layers import use_fast_kernels
 from mien.training.module import ExpressionModule, History
 from mien.training.settings import TrainerSettings
 from mien.training.weights import Weights, build_network
@@ -50,6 +51,8 @@ def fit(
     precision = hardware.choose_precision(settings.precision, device)
     hardware.keep_freed_memory()
     module = _module(params, train, settings, parent)
+    if device.type == "cpu":
+        use_fast_kernels(module.network)
 
     if checkpoint.exists():
         module.on_load_checkpoint(torch.load(checkpoint, "cpu", weights_only=True, mmap=False))
