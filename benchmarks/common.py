@@ -1,10 +1,12 @@
 """What the benchmarks share."""
 
 import json
+import re
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,6 +45,17 @@ def peak_megabytes(*command: object, cwd: Path | None = None) -> float:
         "print(); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6)"
     )
     return float(timed(sys.executable, "-c", code, *command, cwd=cwd).result)
+
+
+@contextmanager
+def running_server() -> Iterator[tuple[int, int]]:
+    """The port and the process id of `mien serve`."""
+    command = [sys.executable, "-m", "mien", "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield int(re.findall(r":(\d+)", server.stdout.readline())[-1]), server.pid
+        finally:
+            server.terminate()
 
 
 def labelled_photos(path: Path) -> tuple[FaceSet, SourcePictures]:

@@ -4,8 +4,6 @@ python benchmarks/server.py PHOTO
 """
 
 import http.client
-import re
-import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from common import print_table
+from common import print_table, running_server
 
 CLIENTS, SECONDS = 16, 60
 photo = Path(sys.argv[1]).read_bytes()
@@ -29,22 +27,13 @@ def client(port: int, until: float) -> list[tuple[float, int]]:
     return answers
 
 
-with (
-    subprocess.Popen(
-        [sys.executable, "-m", "mien", "serve", "--port", "0"], stdout=subprocess.PIPE, text=True
-    ) as server,
-    ThreadPoolExecutor(CLIENTS) as pool,
-):
-    try:
-        port = int(re.findall(r":(\d+)", server.stdout.readline())[-1])
-        work = [pool.submit(client, port, time.perf_counter() + SECONDS) for _ in range(CLIENTS)]
-        memory = []
-        for _ in range(6):
-            time.sleep(SECONDS / 6)
-            memory.append(f"{psutil.Process(server.pid).memory_info().rss / 1e6:.0f}")
-        waits, statuses = np.array([answer for each in work for answer in each.result()]).T
-    finally:
-        server.terminate()
+with running_server() as (port, process), ThreadPoolExecutor(CLIENTS) as pool:
+    work = [pool.submit(client, port, time.perf_counter() + SECONDS) for _ in range(CLIENTS)]
+    memory = []
+    for _ in range(6):
+        time.sleep(SECONDS / 6)
+        memory.append(f"{psutil.Process(process).memory_info().rss / 1e6:.0f}")
+    waits, statuses = np.array([answer for each in work for answer in each.result()]).T
 print_table(
     ["answers/s", "errors", "median and 99th percentile, ms", "MB, every 10 s"],
     [
