@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import TypeVar
@@ -33,6 +33,11 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Ite
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def map_if_many(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """For work of about a millisecond each, where a few items do not repay starting threads."""
+    return map_in_threads(work, items) if len(items) > 3 else map(work, items)
 
 
 def read_ahead(items: Iterator[Item], depth: int) -> Iterator[Item]:

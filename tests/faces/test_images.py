@@ -109,3 +109,9 @@ def test_damage_gives_pixels_or_a_picture_error(form, place, junk):
         assert load_picture(content[:place] + junk + content[place + 3 :]).dtype == np.uint8
     except PictureError as error:
         assert str(error)
+
+
+@pytest.mark.parametrize("shape", [(1501, 1403), (1403, 1501, 3)])
+def test_a_large_picture_arrives_whole(shape):
+    pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    assert np.array_equal(load_picture(Image.fromarray(pixels)), pixels)

@@ -11,6 +11,7 @@ from mien import MienError, Recognizer
 from mien.inference.camera import Camera
 from mien.inference.jobs import Worker, list_jobs
 from mien.inference.video import Video
+from mien.inference.video_writer import writing_copy
 
 EMPTY, ONE = scene(320, 240), scene(320, 240, [(120, 110, 80)])
 
@@ -111,3 +112,15 @@ def test_real_clips(recognizer, real_data):
     ]
     assert tracks[:60] == [[1]] * 60
     assert not any(tracks[80:])
+
+
+def test_a_copy_says_how_its_colours_are_coded(tmp_path):
+    red = np.full((720, 1280, 3), (200, 30, 60), np.uint8)
+    write_video(tmp_path / "clip.mp4", [red] * 2)
+    video = Video(tmp_path / "clip.mp4")
+    with writing_copy(video, tmp_path / "copy.mp4") as write:
+        for frame in video:
+            write(frame, red)
+    with av.open(str(tmp_path / "copy.mp4")) as copy:
+        assert copy.streams.video[0].codec_context.colorspace == 6
+    assert np.abs(next(iter(Video(tmp_path / "copy.mp4"))).pixels - red.astype(int)).max() <= 3

@@ -21,6 +21,7 @@ PICTURE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"}
     | {".heic", ".heif", ".avif", ".pgm", ".ppm"}
 )
+_STRIP_PIXELS = 2**18
 # Named, because some of Pillow's other readers start outside programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF", "HEIF")
 
@@ -134,8 +135,20 @@ def _from_pillow(image: Image.Image) -> Pixels:
         white = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white, image.convert("RGBA"))
     return _from_array(
-        np.asarray(image if image.mode in ("L", "RGB") else image.convert("RGB")), "rgb"
+        _as_array(image if image.mode in ("L", "RGB") else image.convert("RGB")), "rgb"
     )
+
+
+def _as_array(image: Image.Image) -> Pixels:
+    """In strips that fit the cache: all at once, Pillow makes two more copies of the whole."""
+    if image.width * image.height <= 8 * _STRIP_PIXELS:
+        return np.asarray(image)
+    rows = max(_STRIP_PIXELS // image.width, 1)
+    pixels = np.empty((image.height, image.width, len(image.getbands())), np.uint8)
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        pixels[top : top + rows] = np.atleast_3d(strip)
+    return pixels
 
 
 def _from_array(array: np.ndarray, channels: ChannelOrder) -> Pixels:

@@ -16,7 +16,7 @@ from mien.faces.detector import Detector
 from mien.faces.geometry import Box, Detection, Region, bounds, cut
 from mien.faces.images import Pixels, resize
 from mien.faces.yunet_network import YuNetNetwork
-from mien.parallel import map_in_threads
+from mien.parallel import map_if_many
 
 WEIGHTS = Download(
     "face_detection_yunet_2023mar.onnx",
@@ -69,8 +69,7 @@ class YuNet(Detector):
                 for row in self.network(tile.pixels, _CANDIDATE_SCORE)
             ]
 
-        tiles = list(_tiles(pixels, smallest))
-        found = (map_in_threads if len(tiles) > 3 else map)(search, tiles)
+        found = map_if_many(search, list(_tiles(pixels, smallest)))
         return [
             face.box for face in sorted(chain.from_iterable(found), key=lambda face: -face.score)
         ]

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from functools import partial
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from mien.faces.detector import SMALLEST_FACE, Detector
 from mien.faces.geometry import Detection, cut, distinct
 from mien.faces.images import Pixels, to_rgb
+from mien.parallel import map_if_many
 
 SCAN_INTERVAL_S = 0.2
 """Between whole-frame searches, only the known faces are looked at."""
@@ -83,7 +85,9 @@ class Tracker:
 
     def _find(self, pixels: Pixels, time_s: float) -> list[Detection]:
         expected = [track for track in self._known if time_s - track.seen_s <= _MISSED_S]
-        looks = {track: self._detector.look_at(pixels, track.face.box) for track in expected}
+        look_at = partial(self._detector.look_at, pixels)
+        boxes = [track.face.box for track in expected]
+        looks = dict(zip(expected, map_if_many(look_at, boxes), strict=True))
         faces = distinct(filter(None, looks.values()))
         lost_one = any(looks.get(track) is None for track in self._visible)
         if lost_one or not 0 <= time_s - self._scanned_s < SCAN_INTERVAL_S - 1e-3:
@@ -98,11 +102,11 @@ class Tracker:
     def _match(
         self, faces: list[Detection], views: list[np.ndarray], time_s: float
     ) -> dict[int, Track]:
-        offers = []
+        offers, columns = [], np.array(views).T
         for track in self._known if faces else ():
-            likenesses = (np.array([track.view, *track.views]) @ np.array(views).T).max(axis=0)
+            likenesses = (np.array([track.view, *track.views]) @ columns).max(axis=0)
+            recent = time_s - track.seen_s <= _MISSED_S or track in self._visible
             for index, likeness in enumerate(likenesses.tolist()):
-                recent = time_s - track.seen_s <= _MISSED_S or track in self._visible
                 overlap = faces[index].box.iou(track.face.box) if recent else 0.0
                 if likeness >= (_SAME_IN_PLACE if overlap > 0.2 else _SAME_ANYWHERE):
                     offers.append((likeness + overlap / 2, index, track))
