@@ -131,7 +131,7 @@ def _receive(url: str, target: Path) -> None:
     import urllib.request
     from concurrent.futures import Future
 
-    from tqdm import tqdm
+    from mien.progress import progress_bar
 
     answer: Future[http.client.HTTPResponse] = Future()
 
@@ -146,7 +146,7 @@ def _receive(url: str, target: Path) -> None:
     try:
         with answer.result(CONNECT_SECONDS) as response, target.open("wb") as output:
             total = int(response.headers.get("Content-Length", 0)) or None
-            with tqdm(desc=target.name, total=total, unit="B", unit_scale=True) as progress:
+            with progress_bar(desc=target.name, total=total, unit="B", unit_scale=True) as progress:
                 while chunk := response.read(2**16):
                     progress.update(output.write(chunk))
                     _check_size(output.tell())

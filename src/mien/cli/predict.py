@@ -5,13 +5,12 @@ from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-from tqdm import tqdm
-
 from mien.cli.formats import printable, record_writer
 from mien.cli.options import recognizer_for, smoothing_for
 from mien.errors import MienError
 from mien.faces.images import PICTURE_SUFFIXES
 from mien.inference.jobs import VIDEO_SUFFIXES, Job, Worker, list_jobs
+from mien.progress import progress_bar
 
 _FORMAT_OF = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv"}
 
@@ -37,11 +36,10 @@ def run(options: Namespace) -> int:
         write = record_writer(form, stream, recognizer.info.classes)
         # Records that scroll by on the terminal show progress well enough.
         progress = stack.enter_context(
-            tqdm(
+            progress_bar(
                 total=_amount_of_work(jobs),
                 unit=" images",
                 delay=2,
-                mininterval=0.2 if sys.stderr.isatty() else 10,
                 disable=stream.isatty(),
             )
         )

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from mien.datasets.face_set import TEST, VALIDATION, FaceSet
 from mien.datasets.names import class_key, class_names
@@ -20,6 +19,7 @@ from mien.errors import MienError
 from mien.faces.images import PictureError, load_picture
 from mien.files import write_csv
 from mien.parallel import map_in_threads
+from mien.progress import progress_bar
 
 LARGEST_ASSUMED_CROP = 128
 
@@ -61,7 +61,7 @@ def clean(
             partial(_inspect, listing.root), listing.entries
         )
         held = {}
-        progress = tqdm(digests, f"Checking {source.name}", len(listing.entries), delay=2)
+        progress = progress_bar(digests, f"Checking {source.name}", len(listing.entries), delay=2)
         for digest, entry in zip(progress, listing.entries, strict=True):
             if entry.problem:
                 dropped.append(

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from tqdm import tqdm
 
 from mien.datasets.clean import Dropped
 from mien.datasets.face_set import FaceSet
@@ -12,6 +11,7 @@ from mien.errors import MienError
 from mien.faces.crops import Preprocessing, labelled_face
 from mien.faces.images import Pixels
 from mien.parallel import batched, map_in_threads
+from mien.progress import progress_bar
 
 
 def crop(
@@ -31,7 +31,7 @@ def crop(
     found = np.zeros(len(faces), bool)
     chunks = batched(range(len(faces)), 32)
     crops = (image for chunk in map_in_threads(crop_rows, chunks) for image in chunk)
-    for row, image in enumerate(tqdm(crops, "Cropping", len(faces), delay=2)):
+    for row, image in enumerate(progress_bar(crops, "Cropping", len(faces), delay=2)):
         if image is not None:
             images[row], found[row] = image, True
     if not found.any():

@@ -1,6 +1,5 @@
 """What happens around the loop: the checkpoint after each epoch, and the progress bar."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,9 +7,9 @@ from typing import Any
 import pytorch_lightning as lightning
 import torch
 from pytorch_lightning.plugins.io import TorchCheckpointIO
-from tqdm import tqdm
 
 from mien.files import replacing
+from mien.progress import progress_bar
 from mien.training.module import History
 
 
@@ -47,11 +46,10 @@ class Progress(lightning.Callback):
 
     def on_train_start(self, trainer: lightning.Trainer, module: Any) -> None:
         steps = int(trainer.num_training_batches)
-        self.bar = tqdm(
+        self.bar = progress_bar(
             desc="Training",
             total=steps * module.settings.epochs,
             initial=steps * len(module.history),
-            mininterval=0.5 if sys.stderr.isatty() else 60,
             miniters=1,
             smoothing=0.01,
             disable=not trainer.is_global_zero,
