@@ -1,5 +1,7 @@
 """One script for each stage in dvc.yaml: read the settings, call mien, write the outputs."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 
@@ -8,3 +10,6 @@ from pathlib import Path
 _source = Path(__file__).parent.parent / "src"
 if (_source / "mien").is_dir():
     sys.path.insert(0, str(_source))
+
+# Or Python spends a second on collecting torch's and MLflow's objects, just before it exits.
+atexit.register(gc.freeze)

@@ -1,6 +1,7 @@
 """The command line's grammar. A command's code is imported only when it runs."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import mien
@@ -29,9 +31,19 @@ def main(arguments: Sequence[str] | None = None) -> None:
                 f'`mien {options.command}` needs the training extra: pip install ".[train]" in mien\'s folder.'
             )
         try:
-            sys.exit(import_module(f"mien.cli.{options.command}").run(options))
+            sys.exit(_load(options.command).run(options))
         except BrokenPipeError:  # as under `| head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _load(command: str) -> ModuleType:
+    # Libraries' objects stay to the end, and searching them for garbage costs a third of the start.
+    gc.disable()
+    try:
+        return import_module(f"mien.cli.{command}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _parser() -> argparse.ArgumentParser:
