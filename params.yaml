@@ -48,6 +48,7 @@ augment:
   erase: 0.4
   blur: 0
   noise: 0
+  mixup: 0
 loss:
   _target_: mien.training.losses.softmax.SoftmaxLoss
   label_smoothing: 0.1
@@ -67,6 +68,9 @@ trainer:
   stop_patience: null
   dense_only_share: 0
   start_from: null
+  averaging: 0
+  teachers: []
+  teacher_share: 0.8
   accelerator: auto
   devices: 1
   nodes: 1
@@ -75,6 +79,7 @@ trainer:
 export:
   views: 6
   quantise: false
+  ensemble: []
   prior_correction: 0.0
 model:
   name: compact

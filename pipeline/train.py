@@ -18,6 +18,7 @@ from mien.runs.store import Store
 from mien.settings import model_name
 from mien.training.distributed import is_first_process
 from mien.training.fit import SECTIONS, fit
+from mien.training.other_models import load_models
 from mien.training.weights import Weights
 
 with exit_on_error(), ExitStack() as stack:
@@ -32,6 +33,7 @@ with exit_on_error(), ExitStack() as stack:
     start_from = params["trainer"]["start_from"]
     parent = Weights.load(locate_weights(start_from, home())) if start_from else None
     train, validation = map(FaceSet.load, inputs)
+    teachers = load_models(params["trainer"]["teachers"], home(), train.classes.tolist())
 
     recorder = Recorder(Store(home()), params, origin)
     if is_first_process():
@@ -42,11 +44,21 @@ with exit_on_error(), ExitStack() as stack:
         if params["trainer"]["tensorboard"]
         else None
     )
-    fitted = fit(params, train, validation, checkpoint, parent, recorder.log_progress, logger=board)
+    fitted = fit(
+        params,
+        train,
+        validation,
+        checkpoint,
+        parent,
+        recorder.log_progress,
+        logger=board,
+        teachers=teachers,
+    )
 
     if fitted:
         seen = record_seen(
-            FaceSet.load(Path("data/split/train.npz")).images, parent.seen if parent else ""
+            FaceSet.load(Path("data/split/train.npz")).images,
+            *(model.seen for model in (parent, *teachers) if model),
         )
         weights = Weights(fitted.tensors, train.classes.tolist(), params["model"]["network"], seen)
         weights.save(Path("data/train/weights.safetensors"))

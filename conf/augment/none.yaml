@@ -9,3 +9,4 @@ contrast: 0
 erase: 0  # probability of a grey patch
 blur: 0  # probability
 noise: 0  # probability
+mixup: 0  # probability of a blend with another face, labels included

@@ -7,4 +7,5 @@ from tqdm import tqdm
 
 
 def progress_bar(*arguments: Any, **options: Any) -> "tqdm[Any]":
-    return tqdm(*arguments, mininterval=0.2 if sys.stderr.isatty() else 30, **options)
+    options["mininterval"] = 0.2 if sys.stderr.isatty() else 30
+    return tqdm(*arguments, **options)

@@ -15,9 +15,12 @@ _FLIPS = (0, *(1 << bit for bit in range(16)))
 _BLOCK = 1024  # bounds the memory when many faces share a word
 
 
-def record_seen(images: np.ndarray, inherited: str = "") -> str:
-    signatures = np.concatenate([np.packbits(_signs(images), axis=1), _unpack(inherited)])
-    return base64.b64encode(np.unique(signatures, axis=0).tobytes()).decode()
+def record_seen(images: np.ndarray, *inherited: str) -> str:
+    return join_records(_pack(np.packbits(_signs(images), axis=1)), *inherited)
+
+
+def join_records(*records: str) -> str:
+    return _pack(np.unique(np.concatenate(list(map(_unpack, records))), axis=0))
 
 
 def was_seen(images: np.ndarray, seen: str) -> np.ndarray:
@@ -54,6 +57,10 @@ def _words(bits: np.ndarray) -> np.ndarray:
     # Interleaved, because the lowest frequencies are alike in all faces.
     spread = bits.reshape(-1, _BITS // _WORDS, _WORDS).mT.reshape(-1, _BITS)
     return np.packbits(spread, axis=1).view(np.uint16)
+
+
+def _pack(signatures: np.ndarray) -> str:
+    return base64.b64encode(signatures.tobytes()).decode()
 
 
 def _unpack(seen: str) -> np.ndarray:

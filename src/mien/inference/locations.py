@@ -1,6 +1,7 @@
 """Finding a model by its name or its path."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from mien.errors import MienError
@@ -10,13 +11,23 @@ BUNDLED = ("ferplus", "fer2013")
 DEFAULT_MODEL = BUNDLED[0]
 
 
-def locate_model(model: str | os.PathLike[str]) -> Path:
-    path = BUNDLED_FOLDER / f"{model}.onnx" if model in BUNDLED else Path(model)
+def locate_model(model: str | os.PathLike[str], folder: Path = Path()) -> Path:
+    path = BUNDLED_FOLDER / f"{model}.onnx" if model in BUNDLED else folder / model
     if not path.is_file():
         raise MienError(
             f"There is no model {str(model)!r}. Name {' or '.join(BUNDLED)}, or an ONNX file."
         )
     return path
+
+
+def locate_models(names: Sequence[str], project: Path) -> list[Path]:
+    """The finished models that a run builds on."""
+    if isinstance(names, str):
+        raise MienError(f"Teachers and ensembles are lists: write [{names}].")
+    paths = [locate_model(name, project) for name in names]
+    for path in paths:
+        _refuse_output(path, project, "export")
+    return paths
 
 
 def locate_weights(name: str, project: Path) -> Path:
@@ -26,8 +37,12 @@ def locate_weights(name: str, project: Path) -> Path:
             f"There are no weights {name!r} to start from. Name {DEFAULT_MODEL}, or a copy of "
             "an earlier run's data/train/weights.safetensors."
         )
-    if (project / "data" / "train").resolve() in path.resolve().parents:
-        raise MienError(
-            f"Training replaces {name}. Copy it out of data/train, and start from the copy."
-        )
+    _refuse_output(path, project, "train")
     return path
+
+
+def _refuse_output(path: Path, project: Path, stage: str) -> None:
+    if (project / "data" / stage).resolve() in path.resolve().parents:
+        raise MienError(
+            f"The run replaces {path.name}. Copy it out of data/{stage}, and name the copy."
+        )

@@ -10,7 +10,7 @@ from typing import Any
 import mien
 from mien.datasets.sources import sources_of
 from mien.files import digest_of, file_digest, walk_files
-from mien.inference.locations import locate_weights
+from mien.inference.locations import locate_models, locate_weights
 from mien.project.workspace import home, raw_folder, read_yaml
 from mien.settings import flatten, settings_digest
 
@@ -38,6 +38,9 @@ def stage_fingerprints(params: Mapping[str, Any]) -> dict[str, str]:
             prints["download"][source.name] = prints["clean"][source.name] = outside
     if parent := params["trainer"]["start_from"]:
         prints["train"]["start_from"] = file_digest(locate_weights(parent, home()))
+    for stage, section, key in (("train", "trainer", "teachers"), ("export", "export", "ensemble")):
+        for number, path in enumerate(locate_models(params[section].get(key, ()), home())):
+            prints[stage][f"{key} {number}"] = file_digest(path)
     prints["record"]["store"] = digest_of(os.environ.get("MLFLOW_TRACKING_URI", ""))
     return {stage: digest_of(parts) for stage, parts in prints.items()}
 

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 @dataclass(frozen=True)
 class Augment:
-    """Strengths are the largest change either way; `erase`, `blur` and `noise` are probabilities."""
+    """Strengths are the largest change either way; from `erase` on, they are probabilities."""
 
     flip: bool = False
     rotation: float = 0.0
@@ -23,6 +23,7 @@ class Augment:
     erase: float = 0.0
     blur: float = 0.0
     noise: float = 0.0
+    mixup: float = 0.0
 
     def __call__(self, pixels: Tensor, generator: torch.Generator) -> Tensor:
         """Alter N×C×H×W pixels between 0 and 1."""
@@ -65,3 +66,16 @@ class Augment:
             columns = (line - spread(1)).abs() < 0.3 + spread(0.15)
             pixels = pixels.masked_fill(rows & (columns & chosen(self.erase)), 0.5)
         return pixels
+
+    def mix(
+        self, pixels: Tensor, targets: Tensor, generator: torch.Generator
+    ) -> tuple[Tensor, Tensor]:
+        """Mixup (Zhang et al., 2018): blends faces with their neighbours in the batch."""
+        if not self.mixup:
+            return pixels, targets
+        chance, share = torch.rand(2, len(pixels), 1, generator=generator, device=pixels.device)
+        share = (chance < self.mixup) * share / 2
+        return (
+            pixels.lerp(pixels.roll(1, 0), share[..., None, None]),
+            targets.lerp(targets.roll(1, 0), share),
+        )

@@ -11,6 +11,7 @@ from torch import Tensor
 from mien.datasets.face_set import FaceSet
 from mien.training.augment import Augment
 from mien.training.networks.base import as_input
+from mien.training.other_models import Teachers
 from mien.training.settings import TrainerSettings
 
 Batch = tuple[Tensor, Tensor]
@@ -42,7 +43,11 @@ class _TrainingBatches:
         generator.manual_seed(seed_for(self.data.seed, epoch, self.trainer.global_rank + 1))
         for rows in order[: len(self) * batch_size].split(batch_size):
             shard = rows[self.trainer.global_rank :: settings.processes]
-            yield self.data.augment(as_input(self.images[shard]), generator), self.targets[shard]
+            pixels = self.data.augment(as_input(self.images[shard]), generator)
+            pixels, targets = self.data.augment.mix(pixels, self.targets[shard], generator)
+            if self.data.teachers:
+                targets = targets.lerp(self.data.teachers(pixels), settings.teacher_share)
+            yield pixels, targets
 
 
 class _ValidationBatches:
@@ -73,8 +78,10 @@ class FaceData(lightning.LightningDataModule):
         augment: Augment,
         settings: TrainerSettings,
         seed: int,
+        teachers: Teachers | None,
     ) -> None:
         super().__init__()
+        self.teachers = teachers
         self.train, self.augment, self.settings, self.seed = train, augment, settings, seed
         self.validation = validation.take(~validation.leaked)
 

@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,23 @@ from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
 from mien.datasets.face_set import FaceSet
+from mien.datasets.signatures import join_records
 from mien.errors import MienError
 from mien.evaluation.calibration import fit_temperature
 from mien.faces.crops import Preprocessing
 from mien.files import replacing
-from mien.inference.model_file import INFO_KEY, INPUT, OUTPUT, SEEN_KEY, ModelInfo, Network
+from mien.inference.model_file import (
+    INFO_KEY,
+    INPUT,
+    OUTPUT,
+    SEEN_KEY,
+    ModelFile,
+    ModelInfo,
+    Network,
+)
+from mien.training.ensemble import average_models
 from mien.training.networks.base import FaceNetwork, as_input
+from mien.training.other_models import require_preprocessing
 
 _CHECKED_FACES = 64
 _RANGE_FACES = 512
@@ -63,7 +74,10 @@ def export(
     prior_correction: float,
     seen: str,
     origin: dict[str, Any],
+    ensemble: Sequence[ModelFile] = (),
 ) -> ModelInfo:
+    for member in ensemble:
+        require_preprocessing(member, preprocessing)
     with torch.no_grad():
         # Logit adjustment (Menon et al., 2021): takes out part of the training set's class mix.
         log_prior = torch.from_numpy(train.targets).mean(dim=0).log()
@@ -88,6 +102,10 @@ def export(
     chosen = expected[np.arange(len(sample)), logits[: len(sample)].argmax(axis=1)]
     if (chosen > expected.max(axis=1) - 0.1).mean() < _LEAST_AGREEMENT:
         raise MienError("In 8 bits this network gives other answers. Set export.quantise=false.")
+    if ensemble:
+        _finish_with_probabilities(model, fit_temperature(logits, held_out.labels))
+        model = average_models([model, *(onnx.load(member.path) for member in ensemble)])
+        logits = Network(model.SerializeToString())(held_out.images)
 
     info = ModelInfo(
         name=name,
@@ -96,11 +114,14 @@ def export(
         temperature=fit_temperature(logits, held_out.labels),
         views=views,
         quantised=quantise,
-        parameters=sum(parameter.numel() for parameter in network.parameters()),
-        multiply_adds=counter.get_total_flops() // (2 * len(sample)),
+        parameters=sum(parameter.numel() for parameter in network.parameters())
+        + sum(member.info.parameters for member in ensemble),
+        multiply_adds=counter.get_total_flops() // (2 * len(sample))
+        + sum(member.info.multiply_adds for member in ensemble),
         origin=origin,
     )
     _finish_with_probabilities(model, info.temperature)
+    seen = join_records(seen, *(member.seen for member in ensemble))
     helper.set_model_props(model, {INFO_KEY: info.to_json(), SEEN_KEY: seen})
     onnx.checker.check_model(model)
     with replacing(path) as scratch:

@@ -14,6 +14,8 @@ from hydra.utils import instantiate
 from pytorch_lightning.loggers import Logger
 
 from mien.datasets.face_set import FaceSet
+from mien.faces.crops import Preprocessing
+from mien.inference.model_file import ModelFile
 from mien.training import hardware
 from mien.training.augment import Augment
 from mien.training.batches import FaceData, steps_per_epoch
@@ -21,6 +23,7 @@ from mien.training.callbacks import AtomicCheckpoints, EpochEnd, Progress
 from mien.training.distributed import DataParallel
 from mien.training.kernels.layers import use_fast_kernels
 from mien.training.module import ExpressionModule, History
+from mien.training.other_models import Teachers
 from mien.training.settings import TrainerSettings
 from mien.training.weights import Weights, build_network
 
@@ -44,6 +47,7 @@ def fit(
     report: Callable[[History], None] = lambda history: None,
     callbacks: Sequence[lightning.Callback] = (),
     logger: Logger | None = None,
+    teachers: Sequence[ModelFile] = (),
 ) -> Fitted | None:
     """Train, going on from `checkpoint` if it exists. Only the first of several processes gets a result."""
     settings, seed = TrainerSettings(**params["trainer"]), params["seed"]
@@ -52,7 +56,7 @@ def fit(
     hardware.keep_freed_memory()
     module = _module(params, train, settings, parent)
     if device.type == "cpu":
-        use_fast_kernels(module.network)
+        use_fast_kernels(module)
 
     if checkpoint.exists():
         module.on_load_checkpoint(torch.load(checkpoint, "cpu", weights_only=True, mmap=False))
@@ -67,7 +71,8 @@ def fit(
             [EpochEnd(checkpoint, report), Progress(), *callbacks],
             logger,
         )
-        data = FaceData(train, validation, Augment(**params["augment"]), settings, seed)
+        taught = Teachers(teachers, Preprocessing(**params["preprocess"])) if teachers else None
+        data = FaceData(train, validation, Augment(**params["augment"]), settings, seed, taught)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="pytorch_lightning")
             trainer.fit(

@@ -1,5 +1,6 @@
 """The `trainer` settings. conf/trainer/default.yaml explains each of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mien.errors import MienError
@@ -21,6 +22,9 @@ class TrainerSettings:
     nodes: int
     precision: str
     tensorboard: bool
+    averaging: float = 0.0
+    teachers: Sequence[str] = ()
+    teacher_share: float = 0.8
 
     def __post_init__(self) -> None:
         if self.schedule not in ("linear", "constant", "plateau"):
@@ -30,6 +34,9 @@ class TrainerSettings:
         for name in ("epochs", "batch_size", "devices", "nodes"):
             if not isinstance(getattr(self, name), int) or getattr(self, name) < 1:
                 raise MienError(f"trainer.{name} must be a whole number of at least 1.")
+        for name in ("averaging", "teacher_share"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise MienError(f"trainer.{name} must lie between 0 and 1.")
         if self.batch_size % self.processes or self.batch_size < 2 * self.processes:
             raise MienError(
                 "trainer.batch_size must give every process an equal part, of 2 or more."

@@ -1,0 +1,99 @@
+"""Mixup, weight averaging, distillation and ensembles."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from pytorch_lightning import Callback
+from samples import ROOT, TINY, drawn_set
+from scipy.special import softmax
+
+from mien import MienError
+from mien.datasets.signatures import record_seen, was_seen
+from mien.faces.crops import Preprocessing
+from mien.inference.model_file import ModelFile
+from mien.project.configuration import compose_params
+from mien.training.augment import Augment
+from mien.training.export import export
+from mien.training.fit import fit
+from mien.training.networks.base import as_input
+from mien.training.other_models import Teachers, load_models
+from mien.training.weights import build_network
+
+WHOLE = Preprocessing("none", 48, False, 1.0, False)
+TEACHER = ModelFile("fer2013")
+FACES = replace(drawn_set(28), classes=np.array(TEACHER.info.classes))
+
+
+def settings(*overrides):
+    return compose_params(ROOT, [*TINY, "trainer.batch_size=7", "trainer.epochs=1", *overrides])
+
+
+def test_mixup_blends_pictures_and_labels_alike():
+    shades = torch.arange(200.0)
+    pixels, targets = Augment(mixup=0.5).mix(
+        shades.view(-1, 1, 1, 1).expand(-1, 1, 4, 4), torch.eye(200), torch.Generator()
+    )
+    assert torch.allclose(pixels[:, 0, 0, 0], targets @ shades, atol=1e-4)
+    assert 70 < (targets.diagonal() < 1).sum() < 130
+    assert targets.diagonal().min() >= 0.5
+
+
+def test_the_kept_weights_are_the_mean_of_the_steps(tmp_path):
+    steps = []
+
+    class Keep(Callback):
+        def on_train_batch_end(self, trainer, module, *_):
+            steps.append(module.network.classifier.weight.detach().clone())
+
+    fitted = fit(settings("trainer.averaging=1"), FACES, FACES, tmp_path / "a", callbacks=[Keep()])
+    assert not torch.allclose(steps[0], steps[-1])
+    assert torch.allclose(fitted.tensors["classifier.weight"], sum(steps) / 4, atol=1e-6)
+
+
+def test_targets_are_the_teachers_scores_of_the_augmented_faces(tmp_path):
+    batches = []
+
+    class Keep(Callback):
+        def on_train_batch_start(self, trainer, module, batch, index):
+            batches.append(batch)
+
+    fit(settings(), FACES, FACES, tmp_path / "a", callbacks=[Keep()], teachers=[TEACHER])
+    pixels, targets = batches[0]
+    faces = (255 * pixels).round().clamp(0, 255).byte().permute(0, 2, 3, 1).numpy()
+    labels = (targets.numpy() - 0.8 * TEACHER.scores(faces)) / 0.2
+    assert np.allclose(np.sort(labels), [0] * 6 + [1], atol=1e-4)
+
+
+def test_a_teacher_serves_another_size_but_not_other_classes_or_colour(tmp_path):
+    pixels = as_input(torch.from_numpy(FACES.images))[..., ::2, ::2]
+    assert Teachers([TEACHER], replace(WHOLE, size=24))(pixels).shape == (28, 7)
+    with pytest.raises(MienError, match="colour=True"):
+        Teachers([TEACHER], replace(WHOLE, colour=True))
+    with pytest.raises(MienError, match="contempt"):
+        load_models(["ferplus"], tmp_path, TEACHER.info.classes)
+    with pytest.raises(MienError, match=r"write \[fer2013\]"):
+        load_models("fer2013", tmp_path, TEACHER.info.classes)
+
+
+def test_an_ensemble_averages_its_members_and_knows_what_they_saw(tmp_path):
+    def exported(name, seed, seen, ensemble=(), preprocessing=WHOLE):
+        torch.manual_seed(seed)
+        network = build_network(settings()["model"]["network"], 7, (48, 48, 1))
+        export(
+            network, FACES, FACES, tmp_path / name, name=name, preprocessing=preprocessing, views=1,
+            quantise=False, prior_correction=0, seen=record_seen(seen), origin={}, ensemble=ensemble,
+        )  # fmt: skip
+        return ModelFile(tmp_path / name)
+
+    alone = exported("alone", 0, FACES.images[:1])
+    both = exported("both", 0, FACES.images[1:2], [alone, TEACHER])
+    mean = (2 * alone.scores(FACES.images) + TEACHER.scores(FACES.images)) / 3
+    expected = softmax(np.log(mean) / both.info.temperature, axis=1)
+    assert np.abs(both.scores(FACES.images) - expected).max() < 1e-3
+    assert both.info.parameters == 2 * alone.info.parameters + TEACHER.info.parameters
+    assert was_seen(FACES.images[:2], both.seen).all()
+    assert len(both.seen) > len(TEACHER.seen)
+    with pytest.raises(MienError, match=r"gamma=0\.8"):
+        exported("other", 0, FACES.images, [alone], replace(WHOLE, gamma=0.8))
