@@ -53,7 +53,7 @@ def test_winograd_is_a_convolution_at_any_size(count, inputs, height, width, til
     )
 
 
-@given(sides, sides, st.sampled_from([1, 3, 5]), st.integers(1, 2), st.booleans())
+@given(st.integers(1, 5), sides, st.sampled_from([1, 3, 5]), st.integers(1, 2), st.booleans())
 def test_depthwise_layers_compute_the_same(height, width, kernel, stride, bias):
     torch.manual_seed(0)
     layer = nn.Conv2d(6, 6, kernel, stride, kernel // 2, groups=6, bias=bias)
@@ -71,12 +71,12 @@ def test_wide_layers_of_any_kind_compute_the_same(options):
     assert_same_layer(nn.Conv2d(64, 64, 3, padding=1, **options), torch.randn(16, 64, 12, 12))
 
 
-@pytest.mark.parametrize("groups", [1, 64])
-def test_bfloat16_stays_as_exact_as_in_plain_layers(groups):
+@pytest.mark.parametrize(("groups", "side"), [(1, 12), (64, 2)])
+def test_bfloat16_stays_as_exact_as_in_plain_layers(groups, side):
     torch.manual_seed(0)
     layer = nn.Conv2d(64, 64, 3, padding=1, groups=groups)
     with torch.autocast("cpu", torch.bfloat16):
-        assert_same_layer(layer, torch.randn(16, 64, 12, 12).bfloat16(), 0.02)
+        assert_same_layer(layer, torch.randn(16, 64, side, side).bfloat16(), 0.02)
 
 
 def test_narrow_layers_stay_direct():

@@ -1,4 +1,4 @@
-"""Depthwise convolution. oneDNN finds the filters' gradient one channel at a time on some shapes."""
+"""Depthwise convolution on maps smaller than the filter, where oneDNN's gradient is up to ten times slower."""
 
 from itertools import product
 from typing import Any

@@ -36,6 +36,8 @@ class _WinogradLayer(nn.Conv2d):
 
 class _DepthwiseLayer(nn.Conv2d):
     def forward(self, input: Tensor) -> Tensor:
+        if min(input.shape[2:]) >= self.kernel_size[0] + self.stride[0] - 1:
+            return super().forward(input)
         with torch.autocast("cpu", enabled=False):
             maps = Depthwise.apply(input.to(self.weight), self.weight, self.stride, self.padding)
         return _with_bias(maps, self.bias).to(input)
