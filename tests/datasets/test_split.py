@@ -81,7 +81,7 @@ def test_the_tree_search_finds_planted_copies_and_nothing_else():
 
 def test_a_model_knows_the_faces_that_it_and_its_parent_saw():
     images = drawn_set(90).images
-    seen = record_seen(images[30:60], inherited=record_seen(images[:30]))
+    seen = record_seen(images[30:60], record_seen(images[:30]))
     assert was_seen(images[:, :, ::-1] // 2 + 30, seen).tolist() == [True] * 60 + [False] * 30
 
 
