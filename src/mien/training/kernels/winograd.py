@@ -1,4 +1,4 @@
-"""3×3 convolution with a third to a fifth of the multiplications (Lavin and Gray, 2016).
+"""3×3 convolution with as few as a fifth of the multiplications (Lavin and Gray, 2016).
 
 Tiles of the maps and the filters are evaluated at a few points, multiplied there by one matrix
 product for each point, and interpolated back. Each step is linear, so the backward pass is the
@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-# In this order, each further point adds the least rounding error.
+# Small points and their reciprocals keep the rounding error low.
 _POINTS = (0, 1, -1, 2, -0.5, -2, 0.5)
 _TILES_PER_THREAD = 128  # as many as keep the steps in the cache
 _TRANSFORM_COST = 50  # of one value, in multiplications; fitted to timings
