@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from torch import nn
 
 from mien.training.kernels.layers import use_fast_kernels
+from mien.training.kernels.ramps import convolve_ramps
 from mien.training.kernels.winograd import Winograd, best_tile
+from mien.training.networks.sepconv import SepConv, WithShortcut
 
 sides = st.integers(1, 14)
 
@@ -26,29 +28,38 @@ def assert_agree(found, expected, tolerance=1e-4):
         assert (one - other).norm() <= tolerance * (other.norm() + 1)
 
 
-def assert_same_layer(plain, maps, tolerance=1e-4):
+def assert_same_layer(plain, maps, tolerance=1e-4, of_input=True):
     fast = deepcopy(plain)
     use_fast_kernels(fast)
-    maps.requires_grad_()
+    inputs = [maps.requires_grad_()] if of_input else []
     assert list(fast.state_dict()) == list(plain.state_dict())
     assert_agree(
-        value_and_gradients(lambda: fast(maps), maps, *fast.parameters()),
-        value_and_gradients(lambda: plain(maps), maps, *plain.parameters()),
+        value_and_gradients(lambda: fast(maps), *inputs, *fast.parameters()),
+        value_and_gradients(lambda: plain(maps), *inputs, *plain.parameters()),
         tolerance,
     )
+    assert_agree(*([value.float() for value in each.buffers()] for each in (fast, plain)))
 
 
-@given(st.sampled_from([1, 3, 70]), st.integers(1, 5), sides, sides, st.sampled_from([2, 3, 4, 6]))
+@given(
+    st.sampled_from([1, 3, 70]),
+    st.sampled_from([1, 5, 64, 70]),
+    sides,
+    sides,
+    st.sampled_from([2, 3, 4, 6]),
+)
 def test_winograd_is_a_convolution_at_any_size(count, inputs, height, width, tile):
     torch.manual_seed(0)
     maps = torch.randn(count, inputs, height, width, requires_grad=True)
     weight = torch.randn(4, inputs, 3, 3, requires_grad=True)
     assert_agree(
-        value_and_gradients(lambda: Winograd.apply(maps, weight, tile).relu_(), maps, weight)[:1],
+        value_and_gradients(lambda: Winograd.apply(maps, tile, weight)[0].relu_(), maps, weight)[
+            :1
+        ],
         [nn.functional.conv2d(maps, weight, padding=1).relu()],
     )
     assert_agree(
-        value_and_gradients(lambda: Winograd.apply(maps, weight, tile), maps, weight),
+        value_and_gradients(lambda: Winograd.apply(maps, tile, weight)[0], maps, weight),
         value_and_gradients(lambda: nn.functional.conv2d(maps, weight, padding=1), maps, weight),
     )
 
@@ -77,6 +88,53 @@ def test_bfloat16_stays_as_exact_as_in_plain_layers(groups, side):
     layer = nn.Conv2d(64, 64, 3, padding=1, groups=groups)
     with torch.autocast("cpu", torch.bfloat16):
         assert_same_layer(layer, torch.randn(16, 64, side, side).bfloat16(), 0.02)
+
+
+@given(
+    st.integers(1, 5), st.sampled_from([1, 7, 64]), sides, st.sampled_from([0, 100]), st.booleans()
+)
+def test_batch_norm_with_relu_computes_and_remembers_the_same(count, depth, side, mean, training):
+    torch.manual_seed(0)
+    layers = nn.Sequential(nn.BatchNorm2d(depth), nn.ReLU()).train(training)
+    nn.init.normal_(layers[0].weight)
+    nn.init.normal_(layers[0].bias)
+    assert_same_layer(layers, torch.randn(count, depth, side, 3) + mean)
+
+
+def test_a_loss_that_is_not_a_number_stays_so():
+    layers = nn.Sequential(nn.BatchNorm2d(8), nn.ReLU())
+    use_fast_kernels(layers)
+    assert layers(torch.full((4, 8, 3, 3), torch.nan)).isnan().all()
+
+
+@pytest.mark.parametrize("side", [1, 12])
+def test_shortcuts_compute_the_same(side):
+    torch.manual_seed(0)
+    assert_same_layer(WithShortcut(), torch.randn(16, 64, side, side))
+
+
+@given(st.integers(1, 3), sides, sides, st.sampled_from([0, 1]))
+def test_a_table_of_lines_is_the_convolution_of_ramps(count, height, width, spread):
+    torch.manual_seed(0)
+    pixels = torch.rand(count, height, width)
+    slopes = torch.tensor([0.0, -0.0, 0.0, -0.0, 2, -2, *torch.randn(9)]).requires_grad_()
+    offsets = torch.tensor([1.0, 1, -1, -1, -1, 1, *torch.randn(9) * spread]).requires_grad_()
+    weight = torch.randn(5, 15, 3, 3, requires_grad=True)
+    ramps = (slopes[:, None, None] * pixels[:, None] + offsets[:, None, None]).relu()
+    inputs = slopes, offsets, weight
+    assert_agree(
+        value_and_gradients(lambda: convolve_ramps(pixels, *inputs)[0], *inputs),
+        value_and_gradients(lambda: nn.functional.conv2d(ramps, weight, padding=1), *inputs),
+    )
+
+
+@pytest.mark.parametrize("training", [True, False])
+@pytest.mark.parametrize(("channels", "shortcuts"), [(1, False), (1, True), (3, True)])
+def test_the_first_papers_network_computes_the_same(channels, shortcuts, training):
+    torch.manual_seed(0)
+    network = SepConv(7, channels, 8, shortcuts, "separable", dropout=0).train(training)
+    nn.init.normal_(network.body.c1[1].bias)
+    assert_same_layer(network, torch.rand(8, channels, 8, 8), 1e-3, of_input=False)
 
 
 def test_narrow_layers_stay_direct():

@@ -1,6 +1,7 @@
 """Fitting precision and memory handling to the machine."""
 
 import ctypes
+import mmap
 import os
 import platform
 from functools import cache
@@ -11,6 +12,7 @@ from mien.errors import MienError
 from mien.machine import describe_machine
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_MADV_HUGEPAGE, _BLOCK = 14, 2**29
 
 
 @cache
@@ -59,8 +61,18 @@ def describe(device: torch.device, processes: int) -> str:
 
 
 def keep_freed_memory() -> None:
-    """Stop glibc from returning each step's large buffers, only to fault them in again."""
+    """Stop glibc from returning each step's large buffers, only to fault them in again.
+
+    They go on huge pages, which spares the processor most address lookups.
+    """
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 2**30)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+        libc.malloc.restype = ctypes.c_void_p
+        # Only addresses are reserved; a page takes memory when it is first used.
+        blocks = [libc.malloc(_BLOCK) or 0 for _ in range(3)]
+        for block in blocks:
+            libc.madvise(ctypes.c_void_p(block - block % mmap.PAGESIZE), _BLOCK, _MADV_HUGEPAGE)
+        for block in blocks:
+            libc.free(ctypes.c_void_p(block))

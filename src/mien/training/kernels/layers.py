@@ -1,16 +1,29 @@
 """Puts the faster kernels into a network, leaving its weights and their names as they are."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 
 from mien.training.kernels.depthwise import Depthwise
-from mien.training.kernels.winograd import Winograd, best_tile
+from mien.training.kernels.norm import RectifiedNorm
+from mien.training.kernels.sepconv import GreyBody, SharedInput
+from mien.training.kernels.winograd import convolve
+from mien.training.networks.sepconv import SepConv, WithShortcut
 
 
 def use_fast_kernels(network: nn.Module) -> None:
     """For training only: such a network does not export."""
-    for layer in network.modules():
-        if type(layer) is nn.Conv2d and (layer.dilation, layer.padding_mode) == ((1, 1), "zeros"):
+    for layer in list(network.modules()):
+        if isinstance(layer, nn.Sequential):
+            for place, (first, second) in enumerate(pairwise(list(layer))):
+                if (type(first), type(second)) == (nn.BatchNorm2d, nn.ReLU):
+                    first.__class__, layer[place + 1] = _NormAndRelu, nn.Identity()
+        elif type(layer) is SepConv and layer.get_parameter("body.c1.0.weight").shape[1] == 1:
+            layer.body.__class__ = GreyBody
+        elif type(layer) is WithShortcut:
+            layer.__class__ = SharedInput
+        elif type(layer) is nn.Conv2d and (layer.dilation, layer.padding_mode) == ((1, 1), "zeros"):
             shape = (layer.kernel_size, layer.stride, layer.padding, layer.groups)
             if shape == ((3, 3), (1, 1), (1, 1), 1):
                 layer.__class__ = _WinogradLayer
@@ -26,12 +39,7 @@ def _with_bias(maps: Tensor, bias: Tensor | None) -> Tensor:
 
 class _WinogradLayer(nn.Conv2d):
     def forward(self, input: Tensor) -> Tensor:
-        count, inputs, height, width = input.shape
-        tile = best_tile(count, inputs, height, width, self.out_channels)
-        # In 16 bits the transforms' rounding errors would swamp the result.
-        if tile is None or input.dtype != torch.float32 or torch.is_autocast_enabled("cpu"):
-            return super().forward(input)
-        return _with_bias(Winograd.apply(input, self.weight, tile), self.bias)
+        return _with_bias(convolve(input, self.weight)[0], self.bias)
 
 
 class _DepthwiseLayer(nn.Conv2d):
@@ -41,3 +49,12 @@ class _DepthwiseLayer(nn.Conv2d):
         with torch.autocast("cpu", enabled=False):
             maps = Depthwise.apply(input.to(self.weight), self.weight, self.stride, self.padding)
         return _with_bias(maps, self.bias).to(input)
+
+
+class _NormAndRelu(nn.BatchNorm2d):
+    def forward(self, input: Tensor) -> Tensor:
+        usual = self.affine and self.track_running_stats and self.momentum is not None
+        if not (usual and self.training and input.dtype == torch.float32 and len(input) > 1):
+            return super().forward(input).relu_()
+        maps: Tensor = RectifiedNorm.apply(input, self.weight, self.bias, self)
+        return maps

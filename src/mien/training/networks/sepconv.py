@@ -27,7 +27,7 @@ def _layer(inputs: int, outputs: int, kernel: int, relu: bool = True) -> nn.Sequ
     return _normalised(_convolution(inputs, outputs, kernel), outputs, relu)
 
 
-class _WithShortcut(nn.Module):
+class WithShortcut(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.main = _layer(64, 64, 3)
@@ -50,8 +50,8 @@ class SepConv(FaceNetwork):
     ) -> None:
         body = named(
             c1=_layer(channels, 64, 1),
-            c2=_WithShortcut() if shortcuts else _layer(64, 64, 3),
-            c3=_WithShortcut() if shortcuts else _layer(64, 64, 3),
+            c2=WithShortcut() if shortcuts else _layer(64, 64, 3),
+            c3=WithShortcut() if shortcuts else _layer(64, 64, 3),
             pool1=nn.MaxPool2d(2),
             c4=_layer(64, 128, 3),
             pool2=nn.MaxPool2d(2),
