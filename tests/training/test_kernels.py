@@ -1,11 +1,15 @@
 """The faster kernels against torch's own layers."""
 
+import os
+import subprocess
+import sys
 from copy import deepcopy
 
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from timm.layers import BatchNormAct2d
 from torch import nn
 
 from mien.training.kernels.layers import use_fast_kernels
@@ -99,6 +103,39 @@ def test_batch_norm_with_relu_computes_and_remembers_the_same(count, depth, side
     nn.init.normal_(layers[0].weight)
     nn.init.normal_(layers[0].bias)
     assert_same_layer(layers, torch.randn(count, depth, side, 3) + mean)
+
+
+@pytest.mark.parametrize("activation", [nn.ReLU, nn.ReLU6, nn.SiLU])
+def test_timms_batch_norm_keeps_its_activation(activation):
+    torch.manual_seed(0)
+    layer = BatchNormAct2d(24, act_layer=activation)
+    nn.init.normal_(layer.weight, std=5)
+    assert_same_layer(layer, torch.randn(4, 24, 5, 5))
+
+
+def test_the_first_papers_network_trains_in_bfloat16():
+    torch.manual_seed(0)
+    network, pixels = SepConv(7, 1, 8, True, "plain", dropout=0), torch.rand(8, 1, 8, 8)
+    expected = network(pixels)
+    use_fast_kernels(network)
+    with torch.autocast("cpu", torch.bfloat16):
+        found = network(pixels).float()
+    found.sum().backward()
+    assert_agree([found], [expected], 0.05)
+    assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
+
+
+def test_kernels_keep_to_their_share_of_the_cores():
+    program = """
+import numba, torch
+from mien.training.kernels.layers import use_fast_kernels
+layers = torch.nn.Sequential(torch.nn.BatchNorm2d(8), torch.nn.ReLU())
+use_fast_kernels(layers)
+layers(torch.rand(4, 8, 3, 3))
+print(torch.get_num_threads(), numba.get_num_threads())
+"""
+    share = os.environ | {"OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "3"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=share).split() == [b"1"] * 2
 
 
 def test_a_loss_that_is_not_a_number_stays_so():

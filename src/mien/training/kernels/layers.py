@@ -1,6 +1,7 @@
 """Puts the faster kernels into a network, leaving its weights and their names as they are."""
 
 from itertools import pairwise
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -18,7 +19,11 @@ def use_fast_kernels(network: nn.Module) -> None:
         if isinstance(layer, nn.Sequential):
             for place, (first, second) in enumerate(pairwise(list(layer))):
                 if (type(first), type(second)) == (nn.BatchNorm2d, nn.ReLU):
-                    first.__class__, layer[place + 1] = _NormAndRelu, nn.Identity()
+                    first.__class__, first.act = _NormAndRelu, second
+                    layer[place + 1] = nn.Identity()
+        elif type(layer).__name__ == "BatchNormAct2d":  # timm's, which takes a second to import
+            if type(layer.act) in (nn.ReLU, nn.ReLU6) and type(layer.drop) is nn.Identity:
+                layer.__class__ = _NormAndRelu
         elif type(layer) is SepConv and layer.get_parameter("body.c1.0.weight").shape[1] == 1:
             layer.body.__class__ = GreyBody
         elif type(layer) is WithShortcut:
@@ -52,9 +57,10 @@ class _DepthwiseLayer(nn.Conv2d):
 
 
 class _NormAndRelu(nn.BatchNorm2d):
+    act: nn.Module
+
     def forward(self, input: Tensor) -> Tensor:
         usual = self.affine and self.track_running_stats and self.momentum is not None
-        if not (usual and self.training and input.dtype == torch.float32 and len(input) > 1):
-            return super().forward(input).relu_()
-        maps: Tensor = RectifiedNorm.apply(input, self.weight, self.bias, self)
-        return maps
+        if usual and self.training and input.dtype == torch.float32 and len(input) > 1:
+            return cast(Tensor, RectifiedNorm.apply(input, self.weight, self.bias, self))
+        return cast(Tensor, self.act(super().forward(input)))

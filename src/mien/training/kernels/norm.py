@@ -1,12 +1,14 @@
-"""BatchNorm and ReLU as one step, which moves about half as much memory as the two."""
+"""BatchNorm and ReLU or ReLU6 as one step, which moves about half as much memory as the two."""
 
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from mien.training.kernels.compiled import Values, channels_last, images, kernel
+from mien.training.kernels.compiled import Values, channels_last, images, inlined, kernel
+
+_GAIN, _SHIFT, _MEAN = range(3)  # the rows of `terms`
 
 
 @kernel
@@ -20,36 +22,47 @@ def _moments(maps: Values, centre: Values, sums: Values) -> None:
 
 
 @kernel
-def _rectify(maps: Values, gain: Values, shift: Values, result: Values) -> None:
+def _rectify(maps: Values, terms: Values, ceiling: np.float32, result: Values) -> None:
     for image in images(len(maps)):
         for place in range(maps.shape[1]):
             for channel in range(maps.shape[2]):
-                value = maps[image, place, channel] * gain[channel] + shift[channel]
-                result[image, place, channel] = np.float32(0) if value <= 0 else value
+                value = maps[image, place, channel] * terms[_GAIN, channel] + terms[_SHIFT, channel]
+                value = np.float32(0) if value <= np.float32(0) else value  # a NaN stays one
+                result[image, place, channel] = ceiling if value >= ceiling else value
+
+
+@inlined
+def _passed(gradient: np.float32, normalised: np.float32, ceiling: np.float32) -> np.float32:
+    return gradient * np.float32((normalised > np.float32(0)) & (normalised < ceiling))
 
 
 @kernel
-def _gradient_sums(maps: Values, gradient: Values, terms: Values, sums: Values) -> None:
+def _gradient_sums(
+    maps: Values, gradient: Values, terms: Values, ceiling: np.float32, sums: Values
+) -> None:
     for image in images(len(maps)):
         for place in range(maps.shape[1]):
             for channel in range(maps.shape[2]):
-                value, passed = maps[image, place, channel], gradient[image, place, channel]
-                if value * terms[0, channel] + terms[1, channel] <= 0:
-                    passed = np.float32(0)
+                value = maps[image, place, channel]
+                normalised = value * terms[_GAIN, channel] + terms[_SHIFT, channel]
+                passed = _passed(gradient[image, place, channel], normalised, ceiling)
                 sums[0, image, channel] += passed
-                sums[1, image, channel] += passed * (value - terms[2, channel])
+                sums[1, image, channel] += passed * (value - terms[_MEAN, channel])
 
 
 @kernel
-def _gradient(maps: Values, gradient: Values, terms: Values, result: Values) -> None:
+def _gradient(
+    maps: Values, gradient: Values, terms: Values, ceiling: np.float32, fit: Values, result: Values
+) -> None:
+    """What is left of the gradient once the line that fits it over the batch is taken out."""
     for image in images(len(maps)):
         for place in range(maps.shape[1]):
             for channel in range(maps.shape[2]):
-                value, passed = maps[image, place, channel], gradient[image, place, channel]
-                if value * terms[0, channel] + terms[1, channel] <= 0:
-                    passed = np.float32(0)
-                explained = terms[3, channel] + terms[4, channel] * (value - terms[2, channel])
-                result[image, place, channel] = terms[0, channel] * (passed - explained)
+                value = maps[image, place, channel]
+                normalised = value * terms[_GAIN, channel] + terms[_SHIFT, channel]
+                passed = _passed(gradient[image, place, channel], normalised, ceiling)
+                line = fit[0, channel] + fit[1, channel] * (value - terms[_MEAN, channel])
+                result[image, place, channel] = terms[_GAIN, channel] * (passed - line)
 
 
 def remember(layer: Any, mean: Tensor, variance: Tensor, count: int) -> None:
@@ -75,9 +88,10 @@ class RectifiedNorm(torch.autograd.Function):
         remember(layer, mean, variance, count)
         scale = (variance + layer.eps).rsqrt()
         gain = weight * scale
-        shift = bias - mean * gain
-        _rectify(maps, gain, shift, result.flatten(1, 2))
-        ctx.save_for_backward(maps, torch.stack([gain, shift, mean]), scale)
+        ctx.ceiling = torch.tensor(6.0 if isinstance(layer.act, nn.ReLU6) else torch.inf)
+        terms = torch.stack([gain, bias - mean * gain, mean])
+        _rectify(maps, terms, ctx.ceiling, result.flatten(1, 2))
+        ctx.save_for_backward(maps, terms, scale)
         return result.permute(0, 3, 1, 2).detach()
 
     @staticmethod
@@ -86,8 +100,8 @@ class RectifiedNorm(torch.autograd.Function):
         grid = channels_last(gradients[0])
         gradient, of_maps = grid.flatten(1, 2), torch.empty_like(grid)
         sums = maps.new_zeros(2, len(maps), len(scale))
-        _gradient_sums(maps, gradient, terms, sums)
+        _gradient_sums(maps, gradient, terms, ctx.ceiling, sums)
         of_bias, along_maps = sums.sum(1)
-        means = torch.stack([of_bias, along_maps * scale**2]) / (maps.shape[0] * maps.shape[1])
-        _gradient(maps, gradient, torch.cat([terms, means]), of_maps.flatten(1, 2))
+        fit = torch.stack([of_bias, along_maps * scale**2]) / (maps.shape[0] * maps.shape[1])
+        _gradient(maps, gradient, terms, ctx.ceiling, fit, of_maps.flatten(1, 2))
         return of_maps.permute(0, 3, 1, 2), along_maps * scale, of_bias, None

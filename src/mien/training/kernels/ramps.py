@@ -56,7 +56,7 @@ def _loop(depth: int, backward: bool) -> Callable[..., None]:
                                     offset = table[piece, down, across, depth + channel]
                                     maps[image, y, x, channel] += slope * value + offset
 
-    return kernel(loop)
+    return kernel(loop, f"_{depth}_{backward}")
 
 
 class _Lookup(torch.autograd.Function):

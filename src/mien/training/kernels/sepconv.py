@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -22,6 +22,8 @@ class GreyBody(nn.Sequential):
     """c1 turns each pixel into 64 ramps of it, so c2 can do without c1's maps."""
 
     def forward(self, input: Tensor) -> Tensor:
+        if input.dtype != torch.float32:
+            return cast(Tensor, super().forward(input))
         with torch.autocast("cpu", enabled=False):
             slopes, offsets = _ramps(input, *self.get_submodule("c1").children())
             maps = _finish(
