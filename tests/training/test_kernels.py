@@ -138,6 +138,15 @@ print(torch.get_num_threads(), numba.get_num_threads())
     assert subprocess.check_output([sys.executable, "-c", program], env=share).split() == [b"1"] * 2
 
 
+def test_a_block_with_its_own_forward_is_not_joined():
+    class Tapped(nn.Sequential):
+        def forward(self, maps):
+            normalised = self[0](maps)
+            return normalised + self[1](normalised)
+
+    assert_same_layer(Tapped(nn.BatchNorm2d(4), nn.ReLU()), torch.randn(3, 4, 5, 5))
+
+
 def test_a_loss_that_is_not_a_number_stays_so():
     layers = nn.Sequential(nn.BatchNorm2d(8), nn.ReLU())
     use_fast_kernels(layers)

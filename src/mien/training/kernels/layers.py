@@ -16,7 +16,8 @@ from mien.training.networks.sepconv import SepConv, WithShortcut
 def use_fast_kernels(network: nn.Module) -> None:
     """For training only: such a network does not export."""
     for layer in list(network.modules()):
-        if isinstance(layer, nn.Sequential):
+        # A forward method of its own might use BatchNorm's output for something else too.
+        if isinstance(layer, nn.Sequential) and type(layer).forward is nn.Sequential.forward:
             for place, (first, second) in enumerate(pairwise(list(layer))):
                 if (type(first), type(second)) == (nn.BatchNorm2d, nn.ReLU):
                     first.__class__, first.act = _NormAndRelu, second

@@ -80,12 +80,8 @@ class Winograd(torch.autograd.Function):
         tiles = -(-height // tile) * -(-width // tile)
         chunk = -(-max(_TILES_PER_THREAD * torch.get_num_threads(), inputs * 2) // tiles)
         ctx.chunks = [slice(start, start + chunk) for start in range(0, count, chunk)]
-        banks = [
-            (transforms.filters @ weight.permute(2, 3, 0, 1).reshape(9, -1)).unflatten(
-                1, (-1, inputs)
-            )
-            for weight in weights
-        ]
+        taps = (weight.permute(2, 3, 0, 1).reshape(9, -1) for weight in weights)
+        banks = [(transforms.filters @ each).unflatten(1, (-1, inputs)) for each in taps]
         results = [maps.new_empty(count, height, width, len(weight)) for weight in weights]
         maps, kept = channels_last(maps), []
         for part in ctx.chunks:
@@ -99,11 +95,8 @@ class Winograd(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        saved, transforms, (count, inputs, height, width) = (
-            ctx.saved_tensors,
-            ctx.transforms,
-            ctx.shape,
-        )
+        saved, transforms = ctx.saved_tensors, ctx.transforms
+        count, inputs, height, width = ctx.shape
         banks, kept = saved[: len(gradients)], saved[len(gradients) :]
         gradients = tuple(map(channels_last, gradients))
         of_maps = banks[0].new_empty(count, height, width, inputs)
