@@ -21,7 +21,6 @@ from mien.training.augment import Augment
 from mien.training.batches import FaceData, steps_per_epoch
 from mien.training.callbacks import AtomicCheckpoints, EpochEnd, Progress
 from mien.training.distributed import DataParallel
-from mien.training.kernels.layers import use_fast_kernels
 from mien.training.module import ExpressionModule, History
 from mien.training.other_models import Teachers
 from mien.training.settings import TrainerSettings
@@ -56,6 +55,8 @@ def fit(
     hardware.keep_freed_memory()
     module = _module(params, train, settings, parent)
     if device.type == "cpu":
+        from mien.training.kernels.layers import use_fast_kernels  # a GPU needs no Numba
+
         use_fast_kernels(module)
 
     if checkpoint.exists():

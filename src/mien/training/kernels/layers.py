@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from mien.training.kernels.depthwise import Depthwise
 from mien.training.kernels.norm import RectifiedNorm
+from mien.training.kernels.pool import HalvingMax
 from mien.training.kernels.sepconv import GreyBody, SharedInput
 from mien.training.kernels.winograd import convolve
 from mien.training.networks.sepconv import SepConv, WithShortcut
@@ -29,6 +30,9 @@ def use_fast_kernels(network: nn.Module) -> None:
             layer.body.__class__ = GreyBody
         elif type(layer) is WithShortcut:
             layer.__class__ = SharedInput
+        elif type(layer) is nn.MaxPool2d:
+            if (layer.kernel_size, layer.stride, layer.padding, layer.dilation) == (2, 2, 0, 1):
+                layer.__class__ = _HalvingLayer
         elif type(layer) is nn.Conv2d and (layer.dilation, layer.padding_mode) == ((1, 1), "zeros"):
             shape = (layer.kernel_size, layer.stride, layer.padding, layer.groups)
             if shape == ((3, 3), (1, 1), (1, 1), 1):
@@ -55,6 +59,12 @@ class _DepthwiseLayer(nn.Conv2d):
         with torch.autocast("cpu", enabled=False):
             maps = Depthwise.apply(input.to(self.weight), self.weight, self.stride, self.padding)
         return _with_bias(maps, self.bias).to(input)
+
+
+class _HalvingLayer(nn.MaxPool2d):
+    def forward(self, input: Tensor) -> Tensor:
+        usual = not (input.shape[2] % 2 or input.shape[3] % 2 or self.return_indices)
+        return cast(Tensor, HalvingMax.apply(input) if usual else super().forward(input))
 
 
 class _NormAndRelu(nn.BatchNorm2d):
