@@ -48,6 +48,7 @@ augment:
   erase: 0.4
   blur: 0
   noise: 0
+  jpeg: 0
   mixup: 0
 loss:
   _target_: mien.training.losses.softmax.SoftmaxLoss

@@ -4,3 +4,4 @@ defaults: [standard, _self_]
 aspect: 0.05
 blur: 0.3
 noise: 0.3
+jpeg: 0.2

@@ -47,7 +47,7 @@ def assert_same_layer(plain, maps, tolerance=1e-4, of_input=True):
 
 @given(
     st.sampled_from([1, 3, 70]),
-    st.sampled_from([1, 5, 64, 70]),
+    st.integers(1, 5) | st.sampled_from([64, 70]),
     sides,
     sides,
     st.sampled_from([2, 3, 4, 6]),
@@ -105,6 +105,13 @@ def test_batch_norm_with_relu_computes_and_remembers_the_same(count, depth, side
     assert_same_layer(layers, torch.randn(count, depth, side, 3) + mean)
 
 
+@given(sides, sides, st.sampled_from([torch.float32, torch.bfloat16]), st.booleans())
+def test_pooling_picks_the_same_values_and_the_same_winner_of_a_tie(height, width, dtype, ceil):
+    torch.manual_seed(0)
+    maps = (torch.randint(-3, 3, (3, 37, height + 1, width + 1)) / 3).to(dtype)
+    assert_same_layer(nn.MaxPool2d(2, ceil_mode=ceil), maps, tolerance=0)
+
+
 @pytest.mark.parametrize("activation", [nn.ReLU, nn.ReLU6, nn.SiLU])
 def test_timms_batch_norm_keeps_its_activation(activation):
     torch.manual_seed(0)
@@ -148,9 +155,9 @@ def test_a_block_with_its_own_forward_is_not_joined():
 
 
 def test_a_loss_that_is_not_a_number_stays_so():
-    layers = nn.Sequential(nn.BatchNorm2d(8), nn.ReLU())
+    layers = nn.Sequential(nn.BatchNorm2d(8), nn.ReLU(), nn.MaxPool2d(2))
     use_fast_kernels(layers)
-    assert layers(torch.full((4, 8, 3, 3), torch.nan)).isnan().all()
+    assert layers(torch.full((4, 8, 4, 4), torch.nan)).isnan().all()
 
 
 @pytest.mark.parametrize("side", [1, 12])

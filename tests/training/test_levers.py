@@ -30,6 +30,16 @@ def settings(*overrides):
     return compose_params(ROOT, [*TINY, "trainer.batch_size=7", "trainer.epochs=1", *overrides])
 
 
+@pytest.mark.parametrize("channels", [1, 3])
+def test_jpeg_alters_its_share_of_the_faces_a_little(channels):
+    torch.manual_seed(0)
+    pixels = torch.nn.functional.interpolate(torch.rand(200, channels, 4, 4), 44, mode="bilinear")
+    altered = Augment(jpeg=0.5)(pixels, torch.Generator().manual_seed(0))
+    change = (altered - pixels).abs().mean(dim=(1, 2, 3))
+    assert 80 < (change > 1e-3).sum() < 120
+    assert change.max() < 0.04
+
+
 def test_mixup_blends_pictures_and_labels_alike():
     shades = torch.arange(200.0)
     pixels, targets = Augment(mixup=0.5).mix(

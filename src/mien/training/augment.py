@@ -3,9 +3,15 @@
 import math
 from dataclasses import dataclass
 
+import cv2
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+from mien.training.networks.base import as_faces, as_input
+
+_JPEG_QUALITIES = 40, 96
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,7 @@ class Augment:
     erase: float = 0.0
     blur: float = 0.0
     noise: float = 0.0
+    jpeg: float = 0.0
     mixup: float = 0.0
 
     def __call__(self, pixels: Tensor, generator: torch.Generator) -> Tensor:
@@ -60,6 +67,8 @@ class Augment:
         if self.noise:
             grain = torch.randn(pixels.shape, generator=generator, device=pixels.device)
             pixels = pixels + grain * chosen(self.noise) * spread(0.04)
+        if self.jpeg and (rows := chosen(self.jpeg).flatten()).any():
+            pixels[rows] = _through_jpeg(pixels[rows], generator)
         pixels = (pixels - 0.5) * (1 + spread(self.contrast)) + (0.5 + spread(self.brightness))
         if self.erase:
             rows = (line.view(-1, 1) - spread(1)).abs() < 0.3 + spread(0.15)
@@ -79,3 +88,13 @@ class Augment:
             pixels.lerp(pixels.roll(1, 0), share[..., None, None]),
             targets.lerp(targets.roll(1, 0), share),
         )
+
+
+def _through_jpeg(pixels: Tensor, generator: torch.Generator) -> Tensor:
+    device = pixels.device
+    qualities = torch.randint(*_JPEG_QUALITIES, [len(pixels)], generator=generator, device=device)
+    faces = as_faces(pixels)
+    for face, quality in zip(faces, qualities.tolist(), strict=True):
+        _, encoded = cv2.imencode(".jpg", face, [cv2.IMWRITE_JPEG_QUALITY, quality])
+        face[:] = np.atleast_3d(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED))
+    return as_input(torch.from_numpy(faces).to(device))

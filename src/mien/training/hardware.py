@@ -12,7 +12,7 @@ from mien.errors import MienError
 from mien.machine import describe_machine
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_MADV_HUGEPAGE, _BLOCK = 14, 2**29
+_BLOCK = 2**29
 
 
 @cache
@@ -73,6 +73,7 @@ def keep_freed_memory() -> None:
         # Only addresses are reserved; a page takes memory when it is first used.
         blocks = [libc.malloc(_BLOCK) or 0 for _ in range(3)]
         for block in blocks:
-            libc.madvise(ctypes.c_void_p(block - block % mmap.PAGESIZE), _BLOCK, _MADV_HUGEPAGE)
+            start = ctypes.c_void_p(block - block % mmap.PAGESIZE)
+            libc.madvise(start, _BLOCK, mmap.MADV_HUGEPAGE)
         for block in blocks:
             libc.free(ctypes.c_void_p(block))

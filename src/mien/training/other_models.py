@@ -13,6 +13,7 @@ from mien.errors import MienError
 from mien.faces.crops import Preprocessing
 from mien.inference.locations import locate_models
 from mien.inference.model_file import ModelFile
+from mien.training.networks.base import as_faces
 
 
 def load_models(names: Sequence[str], project: Path, classes: Sequence[str]) -> list[ModelFile]:
@@ -50,6 +51,5 @@ class Teachers:
         for model in self.models:
             size, _, channels = model.info.preprocessing.shape
             resized = nn.functional.interpolate(pixels, size, mode="bilinear", antialias=True)
-            faces = resized.mul(255).round().clamp(0, 255).byte().expand(-1, channels, -1, -1)
-            scores.append(model.scores(faces.permute(0, 2, 3, 1).contiguous().cpu().numpy()))
+            scores.append(model.scores(as_faces(resized.expand(-1, channels, -1, -1))))
         return torch.from_numpy(np.mean(scores, axis=0)).to(pixels.device)

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -98,3 +99,10 @@ def output_size(body: nn.Module, channels: int, size: int) -> int:
 def as_input(faces: Tensor) -> Tensor:
     """Stored crops (N×H×W×C bytes) as a network takes them."""
     return faces.float().permute(0, 3, 1, 2) * (1 / 255)  # ONNX Runtime divides ten times slower
+
+
+def as_faces(pixels: Tensor) -> np.ndarray:
+    """The way back from `as_input`."""
+    return (
+        pixels.mul(255).round().clamp(0, 255).byte().permute(0, 2, 3, 1).contiguous().cpu().numpy()
+    )
