@@ -1,5 +1,6 @@
 """Mixup, weight averaging, distillation and ensembles."""
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -74,6 +75,16 @@ def test_targets_are_the_teachers_scores_of_the_augmented_faces(tmp_path):
     faces = (255 * pixels).round().clamp(0, 255).byte().permute(0, 2, 3, 1).numpy()
     labels = (targets.numpy() - 0.8 * TEACHER.scores(faces)) / 0.2
     assert np.allclose(np.sort(labels), [0] * 6 + [1], atol=1e-4)
+
+
+@pytest.mark.parametrize("count", [1, 28])
+def test_teachers_share_each_batch(count):
+    cooler = copy(TEACHER)
+    cooler.scores = lambda faces: softmax(np.log(TEACHER.scores(faces)) / 2, axis=1)
+    faces, half = FACES.images[:count], (count + 1) // 2
+    targets = Teachers([TEACHER, cooler], WHOLE)(as_input(torch.from_numpy(faces)))
+    assert np.allclose(targets[:half], TEACHER.scores(faces)[:half], atol=1e-5)
+    assert np.allclose(targets[half:], cooler.scores(faces)[half:], atol=1e-5)
 
 
 def test_a_teacher_serves_another_size_but_not_other_classes_or_colour(tmp_path):

@@ -46,10 +46,14 @@ class Teachers:
             )
 
     def __call__(self, pixels: Tensor) -> Tensor:
-        """The mean of their probabilities, for N×C×H×W pixels between 0 and 1."""
+        """Probabilities for N×C×H×W pixels between 0 and 1.
+
+        Each scores a part. Batches are shuffled and the loss is linear in its targets, so the
+        student learns their mean for the price of one teacher.
+        """
         scores = []
-        for model in self.models:
+        for model, part in zip(self.models, pixels.tensor_split(len(self.models)), strict=True):
             size, _, channels = model.info.preprocessing.shape
-            resized = nn.functional.interpolate(pixels, size, mode="bilinear", antialias=True)
+            resized = nn.functional.interpolate(part, size, mode="bilinear", antialias=True)
             scores.append(model.scores(as_faces(resized.expand(-1, channels, -1, -1))))
-        return torch.from_numpy(np.mean(scores, axis=0)).to(pixels.device)
+        return torch.from_numpy(np.concatenate(scores)).to(pixels.device)
