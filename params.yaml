@@ -70,6 +70,7 @@ trainer:
   dense_only_share: 0
   start_from: null
   averaging: 0
+  consistency: 0
   teachers: []
   teacher_share: 0.8
   accelerator: auto

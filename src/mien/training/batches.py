@@ -43,8 +43,11 @@ class _TrainingBatches:
         generator.manual_seed(seed_for(self.data.seed, epoch, self.trainer.global_rank + 1))
         for rows in order[: len(self) * batch_size].split(batch_size):
             shard = rows[self.trainer.global_rank :: settings.processes]
-            pixels = self.data.augment(as_input(self.images[shard]), generator)
-            pixels, targets = self.data.augment.mix(pixels, self.targets[shard], generator)
+            pixels, targets = as_input(self.images[shard]), self.targets[shard]
+            pixels, targets = self.data.augment.mix(pixels, targets, generator)
+            if settings.consistency:
+                pixels, targets = torch.cat([pixels, pixels.flip(3)]), targets.repeat(2, 1)
+            pixels = self.data.augment(pixels, generator)
             if self.data.teachers:
                 targets = targets.lerp(self.data.teachers(pixels), settings.teacher_share)
             yield pixels, targets

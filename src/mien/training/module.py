@@ -12,6 +12,7 @@ from torch import Tensor
 from mien.errors import MienError
 from mien.evaluation.metrics import curve_figures
 from mien.training.batches import Batch, seed_for
+from mien.training.losses.consistency import disagreement
 from mien.training.losses.softmax import SoftmaxLoss
 from mien.training.networks.base import FaceNetwork
 from mien.training.settings import TrainerSettings
@@ -78,6 +79,8 @@ class ExpressionModule(lightning.LightningModule):
         logits = self.network.classify(features).float()
         with torch.autocast(self.device.type, enabled=False):
             loss: Tensor = self.loss(logits, features.float(), targets) + self.network.penalty()
+            if self.settings.consistency:
+                loss = loss + self.settings.consistency * disagreement(*logits.chunk(2))
         self._features = features.detach().float()
         self._outputs["train"].append((logits.detach(), targets))
         self._losses.append(loss.detach())

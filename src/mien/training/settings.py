@@ -23,6 +23,7 @@ class TrainerSettings:
     precision: str
     tensorboard: bool
     averaging: float = 0.0
+    consistency: float = 0.0
     teachers: Sequence[str] = ()
     teacher_share: float = 0.8
 
@@ -37,6 +38,8 @@ class TrainerSettings:
         for name in ("averaging", "teacher_share"):
             if not 0 <= getattr(self, name) <= 1:
                 raise MienError(f"trainer.{name} must lie between 0 and 1.")
+        if self.consistency < 0:
+            raise MienError("trainer.consistency must not be negative.")
         if self.batch_size % self.processes or self.batch_size < 2 * self.processes:
             raise MienError(
                 "trainer.batch_size must give every process an equal part, of 2 or more."
