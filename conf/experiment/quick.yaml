@@ -5,5 +5,7 @@ defaults:
   - override /model: small
 
 name: quick
+model:
+  network: {widths: [32, 64, 128]}
 augment: {rotation: 6, shift: 0.05, zoom: 0.08, brightness: 0.05, contrast: 0.1, erase: 0}
-trainer: {epochs: 6}
+trainer: {epochs: 11}
