@@ -1,6 +1,7 @@
 # @package _global_
-# The default recipe, exported in 8 bits. `make bundle` trains this and puts it into the package.
+# `best`, exported in 8 bits. `make bundle` trains this and puts it into the package.
 defaults:
+  - best
   - override /export: fast
 
 name: fer2013

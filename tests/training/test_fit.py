@@ -47,9 +47,10 @@ def trained(tmp_path_factory):
     "overrides",
     [
         [*TINY, "loss=center", "trainer.averaging=0.5", "augment.mixup=0.5"],
+        [*TINY, "augment=camera", "trainer.consistency=1"],
         ["model=augmented", "trainer.schedule=plateau", "trainer.dense_only_share=0.4"],
     ],
-    ids=["muon and centres", "dropout and two stages"],
+    ids=["muon and centres", "two camera views", "dropout and two stages"],
 )
 def test_a_resumed_run_ends_like_an_unbroken_one(tmp_path, overrides):
     params = compose_params(ROOT, [*overrides, "trainer.batch_size=70", "trainer.epochs=3"])

@@ -1,4 +1,4 @@
-"""Mixup, weight averaging, distillation and ensembles."""
+"""Compression, mixup, consistency, weight averaging, distillation and ensembles."""
 
 from copy import copy
 from dataclasses import replace
@@ -9,6 +9,7 @@ import torch
 from pytorch_lightning import Callback
 from samples import ROOT, TINY, drawn_set
 from scipy.special import softmax
+from scipy.stats import entropy
 
 from mien import MienError
 from mien.datasets.signatures import record_seen, was_seen
@@ -18,6 +19,7 @@ from mien.project.configuration import compose_params
 from mien.training.augment import Augment
 from mien.training.export import export
 from mien.training.fit import fit
+from mien.training.losses.consistency import disagreement
 from mien.training.networks.base import as_input
 from mien.training.other_models import Teachers, load_models
 from mien.training.weights import build_network
@@ -63,15 +65,43 @@ def test_the_kept_weights_are_the_mean_of_the_steps(tmp_path):
     assert torch.allclose(fitted.tensors["classifier.weight"], sum(steps) / 4, atol=1e-6)
 
 
-def test_targets_are_the_teachers_scores_of_the_augmented_faces(tmp_path):
+def first_batch(params, folder, teachers=()):
     batches = []
 
     class Keep(Callback):
         def on_train_batch_start(self, trainer, module, batch, index):
             batches.append(batch)
 
-    fit(settings(), FACES, FACES, tmp_path / "a", callbacks=[Keep()], teachers=[TEACHER])
-    pixels, targets = batches[0]
+    fit(params, FACES, FACES, folder / "a", callbacks=[Keep()], teachers=teachers)
+    return batches[0]
+
+
+def test_consistency_pairs_each_face_with_its_mirror_image(tmp_path):
+    params = settings("trainer.consistency=1", "augment=none", "augment.mixup=0.5")
+    pixels, targets = first_batch(params, tmp_path)
+    assert torch.allclose(pixels[:7], pixels[7:].flip(3), atol=1e-4)
+    assert torch.equal(targets[:7], targets[7:])
+
+
+def test_disagreement_is_the_divergence_both_ways():
+    first, second = torch.randn(2, 5, 7, generator=torch.Generator().manual_seed(0))
+    one, other = softmax(first, axis=1), softmax(second, axis=1)
+    expected = (entropy(one, other, axis=1) + entropy(other, one, axis=1)).mean() / 2
+    assert disagreement(first, second).item() == pytest.approx(expected, rel=1e-5)
+
+
+def test_consistency_adds_its_weight_of_disagreement_to_the_loss(tmp_path):
+    def first_loss(weight):
+        params = settings(f"trainer.consistency={weight}", "trainer.batch_size=28")
+        return fit(params, FACES, FACES, tmp_path / str(weight)).history[0]["train/objective"]
+
+    one, two, four = map(first_loss, (100, 200, 400))
+    assert four - two == pytest.approx(2 * (two - one), rel=0.01)
+    assert two > one
+
+
+def test_targets_are_the_teachers_scores_of_the_augmented_faces(tmp_path):
+    pixels, targets = first_batch(settings(), tmp_path, [TEACHER])
     faces = (255 * pixels).round().clamp(0, 255).byte().permute(0, 2, 3, 1).numpy()
     labels = (targets.numpy() - 0.8 * TEACHER.scores(faces)) / 0.2
     assert np.allclose(np.sort(labels), [0] * 6 + [1], atol=1e-4)
