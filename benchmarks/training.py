@@ -14,10 +14,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-import albumentations
 import numpy as np
 import torch
 from common import ROOT, print_table, timed
+from plain import BATCH_SIZE, plain_steps
 from pytorch_lightning import Callback
 from torch.utils.flop_counter import FlopCounterMode
 
@@ -47,45 +47,16 @@ class Stopwatch(Callback):
         return self.batch_size / statistics.mean(np.diff(self.times[WARM_UP_STEPS:]))
 
 
-class PlainSet(torch.utils.data.Dataset[Any]):
-    def __init__(self, faces: FaceSet, augment: dict[str, Any]) -> None:
-        self.images, self.labels = faces.images, faces.labels
-        rotation, shift, zoom = (augment[name] for name in ("rotation", "shift", "zoom"))
-        self.alter = albumentations.Compose(
-            [
-                albumentations.HorizontalFlip(p=0.5 * augment["flip"]),
-                albumentations.Affine(
-                    (1 - zoom, 1 + zoom), (-shift, shift), rotate=(-rotation, rotation), p=1
-                ),
-                albumentations.RandomBrightnessContrast(p=float(augment["brightness"] > 0)),
-                albumentations.CoarseDropout(p=augment["erase"]),
-            ]
-        )
-
-    def __len__(self) -> int:
-        return len(self.images)
-
-    def __getitem__(self, row: int) -> tuple[torch.Tensor, int]:
-        image = self.alter(image=self.images[row])["image"]
-        return torch.from_numpy(image).permute(2, 0, 1) / 255, self.labels[row]
-
-
 def measure(side: str, override: str) -> dict[str, float]:
     params = compose_params(ROOT, override.split())
     if "pretrained" in params["model"]["network"]:
         params["model"]["network"]["pretrained"] = False
     faces = FaceSet.load(Path("data/balance/train.npz"))
     network = build_network(params["model"]["network"], len(faces.classes), faces.images.shape[1:])
-    watch = Stopwatch(32 if side == "plain" else params["trainer"]["batch_size"])
+    watch = Stopwatch(BATCH_SIZE if side == "plain" else params["trainer"]["batch_size"])
     try:
         if side == "plain":
-            optimizer = torch.optim.SGD(network.parameters(), 0.01, momentum=0.9)
-            for images, labels in torch.utils.data.DataLoader(
-                PlainSet(faces, params["augment"]), 32, shuffle=True
-            ):
-                optimizer.zero_grad()
-                torch.nn.functional.cross_entropy(network(images), labels).backward()
-                optimizer.step()
+            for _ in plain_steps(network, faces, params):
                 watch.on_train_batch_end()
         else:
             with tempfile.TemporaryDirectory() as folder:
