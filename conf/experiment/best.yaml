@@ -5,4 +5,4 @@ defaults:
   - override /trainer: consistent
 
 name: best
-trainer: {epochs: 50}
+trainer: {epochs: 80}

@@ -8,6 +8,6 @@ defaults:
   - override /model: small
 
 name: ferplus
-trainer: {epochs: 40}
+trainer: {epochs: 50}
 loss: {label_smoothing: 0.0}  # the votes are soft already
 export: {prior_correction: 0.1}  # gives the rare expressions a little more room
