@@ -5,4 +5,4 @@ defaults:
   - override /trainer: consistent
 
 name: best
-trainer: {epochs: 80}
+trainer: {epochs: 50}
