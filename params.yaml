@@ -49,7 +49,6 @@ augment:
   blur: 0
   noise: 0
   jpeg: 0
-  mixup: 0
 loss:
   _target_: mien.training.losses.softmax.SoftmaxLoss
   label_smoothing: 0.1
@@ -69,7 +68,6 @@ trainer:
   stop_patience: null
   dense_only_share: 0
   start_from: null
-  averaging: 0
   consistency: 0
   teachers: []
   teacher_share: 0.8

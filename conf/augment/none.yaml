@@ -10,4 +10,3 @@ erase: 0  # probability of a grey patch
 blur: 0  # probability
 noise: 0  # probability
 jpeg: 0  # probability of compression at a quality from 40 to 95
-mixup: 0  # probability of a blend with another face, labels included

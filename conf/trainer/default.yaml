@@ -8,7 +8,6 @@ plateau_factor: 0.5
 stop_patience: null  # without a higher validation accuracy, before training stops
 dense_only_share: 0  # a second stage: only the last two dense layers learn, at a tenth of the rate
 start_from: null  # ferplus, or a copy of an earlier run's weights.safetensors
-averaging: 0  # keeps a moving average of the weights over about this share of the run
 consistency: 0  # above 0, each face comes with its mirror image, and this weighs their disagreement
 teachers: []  # bundled models or copies of earlier runs' model.onnx, whose scores are learnt
 teacher_share: 0.8  # of each target; the label gives the rest

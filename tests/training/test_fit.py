@@ -46,7 +46,7 @@ def trained(tmp_path_factory):
 @pytest.mark.parametrize(
     "overrides",
     [
-        [*TINY, "loss=center", "trainer.averaging=0.5", "augment.mixup=0.5"],
+        [*TINY, "loss=center"],
         [*TINY, "augment=camera", "trainer.consistency=1"],
         ["model=augmented", "trainer.schedule=plateau", "trainer.dense_only_share=0.4"],
     ],

@@ -1,4 +1,4 @@
-"""Compression, mixup, consistency, weight averaging, distillation and ensembles."""
+"""Compression, consistency, distillation and ensembles."""
 
 from copy import copy
 from dataclasses import replace
@@ -43,28 +43,6 @@ def test_jpeg_alters_its_share_of_the_faces_a_little(channels):
     assert change.max() < 0.04
 
 
-def test_mixup_blends_pictures_and_labels_alike():
-    shades = torch.arange(200.0)
-    pixels, targets = Augment(mixup=0.5).mix(
-        shades.view(-1, 1, 1, 1).expand(-1, 1, 4, 4), torch.eye(200), torch.Generator()
-    )
-    assert torch.allclose(pixels[:, 0, 0, 0], targets @ shades, atol=1e-4)
-    assert 70 < (targets.diagonal() < 1).sum() < 130
-    assert targets.diagonal().min() >= 0.5
-
-
-def test_the_kept_weights_are_the_mean_of_the_steps(tmp_path):
-    steps = []
-
-    class Keep(Callback):
-        def on_train_batch_end(self, trainer, module, *_):
-            steps.append(module.network.classifier.weight.detach().clone())
-
-    fitted = fit(settings("trainer.averaging=1"), FACES, FACES, tmp_path / "a", callbacks=[Keep()])
-    assert not torch.allclose(steps[0], steps[-1])
-    assert torch.allclose(fitted.tensors["classifier.weight"], sum(steps) / 4, atol=1e-6)
-
-
 def first_batch(params, folder, teachers=()):
     batches = []
 
@@ -77,7 +55,7 @@ def first_batch(params, folder, teachers=()):
 
 
 def test_consistency_pairs_each_face_with_its_mirror_image(tmp_path):
-    params = settings("trainer.consistency=1", "augment=none", "augment.mixup=0.5")
+    params = settings("trainer.consistency=1", "augment=none")
     pixels, targets = first_batch(params, tmp_path)
     assert torch.allclose(pixels[:7], pixels[7:].flip(3), atol=1e-4)
     assert torch.equal(targets[:7], targets[7:])

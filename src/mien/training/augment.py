@@ -30,7 +30,6 @@ class Augment:
     blur: float = 0.0
     noise: float = 0.0
     jpeg: float = 0.0
-    mixup: float = 0.0
 
     def __call__(self, pixels: Tensor, generator: torch.Generator) -> Tensor:
         """Alter N×C×H×W pixels between 0 and 1."""
@@ -75,19 +74,6 @@ class Augment:
             columns = (line - spread(1)).abs() < 0.3 + spread(0.15)
             pixels = pixels.masked_fill(rows & (columns & chosen(self.erase)), 0.5)
         return pixels
-
-    def mix(
-        self, pixels: Tensor, targets: Tensor, generator: torch.Generator
-    ) -> tuple[Tensor, Tensor]:
-        """Mixup (Zhang et al., 2018): blends faces with their neighbours in the batch."""
-        if not self.mixup:
-            return pixels, targets
-        chance, share = torch.rand(2, len(pixels), 1, generator=generator, device=pixels.device)
-        share = (chance < self.mixup) * share / 2
-        return (
-            pixels.lerp(pixels.roll(1, 0), share[..., None, None]),
-            targets.lerp(targets.roll(1, 0), share),
-        )
 
 
 def _through_jpeg(pixels: Tensor, generator: torch.Generator) -> Tensor:

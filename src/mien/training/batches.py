@@ -44,7 +44,6 @@ class _TrainingBatches:
         for rows in order[: len(self) * batch_size].split(batch_size):
             shard = rows[self.trainer.global_rank :: settings.processes]
             pixels, targets = as_input(self.images[shard]), self.targets[shard]
-            pixels, targets = self.data.augment.mix(pixels, targets, generator)
             if settings.consistency:
                 pixels, targets = torch.cat([pixels, pixels.flip(3)]), targets.repeat(2, 1)
             pixels = self.data.augment(pixels, generator)

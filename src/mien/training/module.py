@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from copy import deepcopy
 from typing import Any
 
 import pytorch_lightning as lightning
@@ -37,7 +36,6 @@ class ExpressionModule(lightning.LightningModule):
             settings,
             seed,
         )
-        self.average = deepcopy(self.network).requires_grad_(False) if settings.averaging else None
         self.history: History = []
         self.best_weights: dict[str, Tensor] = {}
         self._outputs: dict[str, list[Batch]] = {"train": [], "validation": []}
@@ -88,13 +86,11 @@ class ExpressionModule(lightning.LightningModule):
 
     def on_train_batch_end(self, outputs: Any, batch: Batch, batch_idx: int) -> None:
         self.loss.after_step(self._features, batch[1], self.current_epoch + 1)
-        if self.average:
-            self._update_average(self.average)
         if batch_idx % 50 == 49:  # reading a value makes a GPU wait, so not at every step
             self._require_finite(self._losses[-1])
 
     def validation_step(self, batch: Batch, batch_idx: int) -> None:
-        logits = self.result(batch[0].contiguous(memory_format=torch.channels_last))
+        logits = self.network(batch[0].contiguous(memory_format=torch.channels_last))
         self._outputs["validation"].append((logits.float(), batch[1]))
 
     def finish_epoch(self) -> dict[str, float]:
@@ -115,15 +111,10 @@ class ExpressionModule(lightning.LightningModule):
         self.history.append(self.trainer.strategy.broadcast(row | self.loss.curves()))
         if self.best_epoch == len(self.history):
             self.best_weights = {
-                name: value.cpu().clone() for name, value in self.result.state_dict().items()
+                name: value.cpu().clone() for name, value in self.network.state_dict().items()
             }
         self.trainer.should_stop = self.is_finished
         return self.history[-1]
-
-    @property
-    def result(self) -> FaceNetwork:
-        """The network that is validated and kept."""
-        return self.average or self.network
 
     @property
     def best_epoch(self) -> int:
@@ -146,14 +137,6 @@ class ExpressionModule(lightning.LightningModule):
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.history, self.best_weights = checkpoint["history"], checkpoint["best_weights"]
-
-    def _update_average(self, average: FaceNetwork) -> None:
-        # Over a share of the steps so far, so that the random start is soon forgotten.
-        rate = 1 / max(self.settings.averaging * self.global_step, 1)
-        latest = self.network.state_dict()
-        for name, value in average.state_dict().items():
-            if value.is_floating_point():
-                value.lerp_(latest[name], rate)
 
     def _count_plateaus(self) -> int:
         lowest, waited, cuts = float("inf"), 0, 0

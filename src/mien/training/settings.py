@@ -22,7 +22,6 @@ class TrainerSettings:
     nodes: int
     precision: str
     tensorboard: bool
-    averaging: float = 0.0
     consistency: float = 0.0
     teachers: Sequence[str] = ()
     teacher_share: float = 0.8
@@ -35,9 +34,8 @@ class TrainerSettings:
         for name in ("epochs", "batch_size", "devices", "nodes"):
             if not isinstance(getattr(self, name), int) or getattr(self, name) < 1:
                 raise MienError(f"trainer.{name} must be a whole number of at least 1.")
-        for name in ("averaging", "teacher_share"):
-            if not 0 <= getattr(self, name) <= 1:
-                raise MienError(f"trainer.{name} must lie between 0 and 1.")
+        if not 0 <= self.teacher_share <= 1:
+            raise MienError("trainer.teacher_share must lie between 0 and 1.")
         if self.consistency < 0:
             raise MienError("trainer.consistency must not be negative.")
         if self.batch_size % self.processes or self.batch_size < 2 * self.processes:
