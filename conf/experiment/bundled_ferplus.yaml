@@ -3,11 +3,11 @@
 defaults:
   - override /data: ferplus
   - override /augment: camera
-  - override /trainer: consistent
   - override /export: fast
   - override /model: small
 
 name: ferplus
-trainer: {epochs: 50}
+augment: {jpeg: 0}
+trainer: {epochs: 60}
 loss: {label_smoothing: 0.0}  # the votes are soft already
 export: {prior_correction: 0.1}  # gives the rare expressions a little more room
