@@ -33,7 +33,7 @@ def test_fer2013(real_data, tmp_path):
     assert list(test.class_counts().values()) == [491, 55, 528, 879, 594, 416, 626]
     assert np.isin(test.digests, train.digests).sum() == 288
     assert test.leaked.sum() == 320
-    assert score(ModelFile("fer2013"), test, pictures)[0].correct.mean() > 0.68
+    assert score(ModelFile("fer2013"), test, pictures)[0].correct.mean() > 0.72
 
 
 def test_ferplus(real_data, tmp_path):

@@ -82,5 +82,5 @@ def _through_jpeg(pixels: Tensor, generator: torch.Generator) -> Tensor:
     faces = as_faces(pixels)
     for face, quality in zip(faces, qualities.tolist(), strict=True):
         _, encoded = cv2.imencode(".jpg", face, [cv2.IMWRITE_JPEG_QUALITY, quality])
-        face[:] = np.atleast_3d(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED))
+        face[:] = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED)).reshape(face.shape)
     return as_input(torch.from_numpy(faces).to(device))
