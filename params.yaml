@@ -75,6 +75,7 @@ trainer:
   devices: 1
   nodes: 1
   precision: auto
+  cuda_graphs: true
   tensorboard: false
 export:
   views: 6

@@ -51,10 +51,13 @@ def plain_steps(network: FaceNetwork, faces: FaceSet, params: dict[str, Any]) ->
         epochs=epochs,
         steps_per_epoch=len(batches),
     )
+    device = network.classifier.weight.device
+    loss.to(device)
     optimizer = torch.optim.SGD(network.parameters(), 0.01, momentum=0.9)
     warm_up = torch.optim.lr_scheduler.LinearLR(optimizer, 1 / WARM_UP_STEPS, 1, WARM_UP_STEPS)
     for epoch in range(epochs):
-        for step, (images, targets) in enumerate(batches, start=1):
+        for step, batch in enumerate(batches, start=1):
+            images, targets = (part.to(device) for part in batch)
             optimizer.zero_grad()
             features = network.features(images)
             loss(network.classify(features), features, targets).backward()

@@ -35,7 +35,7 @@ class Race(Callback):
         self.project, self.limit = folder / experiment, limit
         timed(sys.executable, "-m", "mien", "init", self.project, "--experiment", experiment)
         timed(sys.executable, "-m", "dvc", "repro", "balance", cwd=self.project)
-        self.params = compose_params(self.project, [])
+        self.params = compose_params(self.project, ["trainer.accelerator=cpu"])
         self.train = FaceSet.load(self.project / "data/balance/train.npz")
         self.validation = FaceSet.load(self.project / "data/split/validation.npz")
         self.start = time.perf_counter()

@@ -10,6 +10,7 @@ from pytorch_lightning.loggers import TensorBoardLogger
 from mien.datasets.face_set import FaceSet
 from mien.datasets.signatures import record_seen
 from mien.errors import exit_on_error
+from mien.faces.crops import Preprocessing
 from mien.files import digest_of, file_digest, write_csv, write_json
 from mien.inference.locations import locate_weights
 from mien.project.workspace import current_commit, home, load_params, resume_file
@@ -18,7 +19,7 @@ from mien.runs.store import Store
 from mien.settings import model_name
 from mien.training.distributed import is_first_process
 from mien.training.fit import SECTIONS, fit
-from mien.training.other_models import load_models
+from mien.training.teachers import load_teachers
 from mien.training.weights import Weights
 
 with exit_on_error(), ExitStack() as stack:
@@ -33,7 +34,7 @@ with exit_on_error(), ExitStack() as stack:
     start_from = params["trainer"]["start_from"]
     parent = Weights.load(locate_weights(start_from, home())) if start_from else None
     train, validation = map(FaceSet.load, inputs)
-    teachers = load_models(params["trainer"]["teachers"], home(), train.classes.tolist())
+    teachers = load_teachers(params["trainer"]["teachers"], home(), train.classes.tolist())
 
     recorder = Recorder(Store(home()), params, origin)
     if is_first_process():
@@ -60,7 +61,13 @@ with exit_on_error(), ExitStack() as stack:
             FaceSet.load(Path("data/split/train.npz")).images,
             *(model.seen for model in (parent, *teachers) if model),
         )
-        weights = Weights(fitted.tensors, train.classes.tolist(), params["model"]["network"], seen)
+        weights = Weights(
+            fitted.tensors,
+            train.classes.tolist(),
+            params["model"]["network"],
+            seen,
+            Preprocessing(**params["preprocess"]),
+        )
         weights.save(Path("data/train/weights.safetensors"))
         write_csv(Path("data/train/curves.csv"), fitted.history)
         write_json(

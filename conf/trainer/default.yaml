@@ -9,10 +9,11 @@ stop_patience: null  # without a higher validation accuracy, before training sto
 dense_only_share: 0  # a second stage: only the last two dense layers learn, at a tenth of the rate
 start_from: null  # ferplus, or a copy of an earlier run's weights.safetensors
 consistency: 0  # above 0, each face comes with its mirror image, and this weighs their disagreement
-teachers: []  # bundled models or copies of earlier runs' model.onnx, whose scores are learnt
+teachers: []  # bundled models, or copies of earlier runs' model.onnx or weights.safetensors
 teacher_share: 0.8  # of each target; the label gives the rest
 accelerator: auto  # cuda, mps or cpu
 devices: 1  # on each node
 nodes: 1
 precision: auto  # bfloat16 where the hardware has it; or one of Lightning's, such as 32-true
+cuda_graphs: true  # on one GPU, replay a recorded step; false for a network whose steps differ
 tensorboard: false

@@ -1,6 +1,5 @@
 """Compression, consistency, distillation and ensembles."""
 
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -21,11 +20,12 @@ from mien.training.export import export
 from mien.training.fit import fit
 from mien.training.losses.consistency import disagreement
 from mien.training.networks.base import as_input
-from mien.training.other_models import Teachers, load_models
-from mien.training.weights import build_network
+from mien.training.teachers import Teachers, load_teachers
+from mien.training.weights import Weights, build_network
 
 WHOLE = Preprocessing("none", 48, False, 1.0, False)
 TEACHER = ModelFile("fer2013")
+[TEACHING] = load_teachers(["fer2013"], ROOT, TEACHER.info.classes)
 FACES = replace(drawn_set(28), classes=np.array(TEACHER.info.classes))
 
 
@@ -48,7 +48,7 @@ def first_batch(params, folder, teachers=()):
 
     class Keep(Callback):
         def on_train_batch_start(self, trainer, module, batch, index):
-            batches.append(batch)
+            batches.append([part.cpu() for part in batch])
 
     fit(params, FACES, FACES, folder / "a", callbacks=[Keep()], teachers=teachers)
     return batches[0]
@@ -79,7 +79,7 @@ def test_consistency_adds_its_weight_of_disagreement_to_the_loss(tmp_path):
 
 
 def test_targets_are_the_teachers_scores_of_the_augmented_faces(tmp_path):
-    pixels, targets = first_batch(settings(), tmp_path, [TEACHER])
+    pixels, targets = first_batch(settings(), tmp_path, [TEACHING])
     faces = (255 * pixels).round().clamp(0, 255).byte().permute(0, 2, 3, 1).numpy()
     labels = (targets.numpy() - 0.8 * TEACHER.scores(faces)) / 0.2
     assert np.allclose(np.sort(labels), [0] * 6 + [1], atol=1e-4)
@@ -87,23 +87,43 @@ def test_targets_are_the_teachers_scores_of_the_augmented_faces(tmp_path):
 
 @pytest.mark.parametrize("count", [1, 28])
 def test_teachers_share_each_batch(count):
-    cooler = copy(TEACHER)
-    cooler.scores = lambda faces: softmax(np.log(TEACHER.scores(faces)) / 2, axis=1)
+    cooler = replace(TEACHING, scores=lambda pixels: (TEACHING.scores(pixels).log() / 2).softmax(1))
     faces, half = FACES.images[:count], (count + 1) // 2
-    targets = Teachers([TEACHER, cooler], WHOLE)(as_input(torch.from_numpy(faces)))
+    targets = Teachers([TEACHING, cooler], WHOLE)(as_input(torch.from_numpy(faces)))
     assert np.allclose(targets[:half], TEACHER.scores(faces)[:half], atol=1e-5)
-    assert np.allclose(targets[half:], cooler.scores(faces)[half:], atol=1e-5)
+    cooled = softmax(np.log(TEACHER.scores(faces)) / 2, axis=1)
+    assert np.allclose(targets[half:], cooled[half:], atol=1e-5)
+
+
+def test_weights_teach_as_their_network_scores(tmp_path):
+    options, classes = settings()["model"]["network"], FACES.classes.tolist()
+    network = build_network(options, 7, (48, 48, 3)).eval()
+    network.classifier.weight.data *= 20
+    weights = Weights(network.state_dict(), classes, options, "", replace(WHOLE, colour=True))
+
+    def teachers(weights):
+        weights.save(tmp_path / "teacher.safetensors")
+        return Teachers(load_teachers(["teacher.safetensors"], tmp_path, classes), WHOLE)
+
+    pixels = as_input(torch.from_numpy(FACES.images))
+    expected = network(pixels.expand(-1, 3, -1, -1)).softmax(dim=1)
+    assert torch.allclose(teachers(weights)(pixels), expected, atol=0.02)
+    with pytest.raises(MienError, match="does not state its preprocessing"):
+        teachers(replace(weights, preprocessing=None))
+    for target in ("pathlib.Path", "mien.training.networks.base.torch.nn.Linear"):
+        with pytest.raises(MienError, match="not one of mien's networks"):
+            teachers(replace(weights, network={"_target_": target}))
 
 
 def test_a_teacher_serves_another_size_but_not_other_classes_or_colour(tmp_path):
     pixels = as_input(torch.from_numpy(FACES.images))[..., ::2, ::2]
-    assert Teachers([TEACHER], replace(WHOLE, size=24))(pixels).shape == (28, 7)
+    assert Teachers([TEACHING], replace(WHOLE, size=24))(pixels).shape == (28, 7)
     with pytest.raises(MienError, match="colour=True"):
-        Teachers([TEACHER], replace(WHOLE, colour=True))
+        Teachers([TEACHING], replace(WHOLE, colour=True))
     with pytest.raises(MienError, match="contempt"):
-        load_models(["ferplus"], tmp_path, TEACHER.info.classes)
+        load_teachers(["ferplus"], tmp_path, TEACHER.info.classes)
     with pytest.raises(MienError, match=r"write \[fer2013\]"):
-        load_models("fer2013", tmp_path, TEACHER.info.classes)
+        load_teachers("fer2013", tmp_path, TEACHER.info.classes)
 
 
 def test_an_ensemble_averages_its_members_and_knows_what_they_saw(tmp_path):

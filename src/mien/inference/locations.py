@@ -26,7 +26,8 @@ def locate_models(names: Sequence[str], project: Path) -> list[Path]:
         raise MienError(f"Teachers and ensembles are lists: write [{names}].")
     paths = [locate_model(name, project) for name in names]
     for path in paths:
-        _refuse_output(path, project, "export")
+        for stage in ("train", "export"):
+            _refuse_output(path, project, stage)
     return paths
 
 

@@ -11,10 +11,11 @@ from torch import Tensor
 from mien.datasets.face_set import FaceSet
 from mien.training.augment import Augment
 from mien.training.networks.base import as_input
-from mien.training.other_models import Teachers
 from mien.training.settings import TrainerSettings
+from mien.training.teachers import Teachers
 
 Batch = tuple[Tensor, Tensor]
+_GPU_PIXELS = 2**22
 
 
 def seed_for(*parts: int) -> int:
@@ -41,22 +42,34 @@ class _TrainingBatches:
         order = torch.randperm(len(self.images), generator=generator, device=device)
         batch_size = min(settings.batch_size, len(order) - len(order) % settings.processes)
         generator.manual_seed(seed_for(self.data.seed, epoch, self.trainer.global_rank + 1))
-        for rows in order[: len(self) * batch_size].split(batch_size):
-            shard = rows[self.trainer.global_rank :: settings.processes]
-            pixels, targets = as_input(self.images[shard]), self.targets[shard]
-            if settings.consistency:
-                pixels, targets = torch.cat([pixels, pixels.flip(3)]), targets.repeat(2, 1)
-            pixels = self.data.augment(pixels, generator)
-            if self.data.teachers:
-                targets = targets.lerp(self.data.teachers(pixels), settings.teacher_share)
-            yield pixels, targets
+        rows = order[: len(self) * batch_size].view(len(self), batch_size)
+        shards = rows[:, self.trainer.global_rank :: settings.processes]
+        for group in shards.split(_batches_at_once(self.images, shards.shape[1])):
+            yield from self._prepare(group, generator)
+
+    def _prepare(self, rows: Tensor, generator: torch.Generator) -> Iterator[Batch]:
+        """One batch for each row of face numbers."""
+        faces, targets = self.images[rows], self.targets[rows]
+        if self.data.settings.consistency:
+            faces, targets = torch.cat([faces, faces.flip(3)], dim=1), targets.repeat(1, 2, 1)
+        pixels = self.data.augment(as_input(faces.flatten(0, 1)), generator)
+        if self.data.teachers:
+            scores = self.data.teachers(pixels).view_as(targets)
+            targets = targets.lerp(scores, self.data.settings.teacher_share)
+        return zip(pixels.chunk(len(rows)), targets, strict=True)
+
+
+def _batches_at_once(images: Tensor, batch_size: int) -> int:
+    """A GPU takes hardly longer over thousands of small faces than over a few."""
+    return max(_GPU_PIXELS // (batch_size * images[0].numel()), 1) if images.is_cuda else 1
 
 
 class _ValidationBatches:
     def __init__(self, faces: FaceSet, batch_size: int, trainer: lightning.Trainer) -> None:
-        self.images, self.targets = (
-            tensor.split(batch_size) for tensor in _on_device(faces, trainer)
-        )
+        images, targets = _on_device(faces, trainer)
+        # A quarter as many, because these go through the network together.
+        size = batch_size * max(_batches_at_once(images, batch_size) // 4, 1)
+        self.images, self.targets = images.split(size), targets.split(size)
 
     def __len__(self) -> int:
         return len(self.images)

@@ -77,7 +77,7 @@ def export(
     ensemble: Sequence[ModelFile] = (),
 ) -> ModelInfo:
     for member in ensemble:
-        require_preprocessing(member, preprocessing)
+        require_preprocessing(member.path.name, member.info.preprocessing, preprocessing)
     with torch.no_grad():
         # Logit adjustment (Menon et al., 2021): takes out part of the training set's class mix.
         log_prior = torch.from_numpy(train.targets).mean(dim=0).log()

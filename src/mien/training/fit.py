@@ -15,15 +15,14 @@ from pytorch_lightning.loggers import Logger
 
 from mien.datasets.face_set import FaceSet
 from mien.faces.crops import Preprocessing
-from mien.inference.model_file import ModelFile
 from mien.training import hardware
 from mien.training.augment import Augment
 from mien.training.batches import FaceData, steps_per_epoch
 from mien.training.callbacks import AtomicCheckpoints, EpochEnd, Progress
 from mien.training.distributed import DataParallel
 from mien.training.module import ExpressionModule, History
-from mien.training.other_models import Teachers
 from mien.training.settings import TrainerSettings
+from mien.training.teachers import Teacher, Teachers
 from mien.training.weights import Weights, build_network
 
 SECTIONS = ("seed", "model", "loss", "optimizer", "augment", "trainer")
@@ -46,7 +45,7 @@ def fit(
     report: Callable[[History], None] = lambda history: None,
     callbacks: Sequence[lightning.Callback] = (),
     logger: Logger | None = None,
-    teachers: Sequence[ModelFile] = (),
+    teachers: Sequence[Teacher] = (),
 ) -> Fitted | None:
     """Train, going on from `checkpoint` if it exists. Only the first of several processes gets a result."""
     settings, seed = TrainerSettings(**params["trainer"]), params["seed"]
@@ -127,6 +126,7 @@ def _trainer(
     for chatty in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
     print(f"Training on {hardware.describe(device, settings.processes)}, in {precision}.")
+    torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     strategy = DataParallel(run) if settings.processes > 1 else "auto"
     return lightning.Trainer(
         accelerator=device.type,
@@ -137,7 +137,7 @@ def _trainer(
         max_epochs=settings.epochs,
         callbacks=callbacks,
         plugins=[AtomicCheckpoints()],
-        # The CPU kernels in use repeat themselves anyway, and the switch makes torch fill new memory.
+        # The CPU kernels in use repeat themselves anyway.
         deterministic="warn" if device.type == "cuda" else None,
         use_distributed_sampler=False,
         num_sanity_val_steps=0,
