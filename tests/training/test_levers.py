@@ -1,11 +1,13 @@
 """Compression, consistency, distillation and ensembles."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from pytorch_lightning import Callback
+from safetensors.torch import save_file
 from samples import ROOT, TINY, drawn_set
 from scipy.special import softmax
 from scipy.stats import entropy
@@ -113,6 +115,13 @@ def test_weights_teach_as_their_network_scores(tmp_path):
     for target in ("pathlib.Path", "mien.training.networks.base.torch.nn.Linear"):
         with pytest.raises(MienError, match="not one of mien's networks"):
             teachers(replace(weights, network={"_target_": target}))
+
+
+def test_weights_of_format_1_open_whole(tmp_path):
+    stated = {"classes": ["happy", "sad"], "network": {"widths": [8]}, "seen": "record"}
+    path, tensors = tmp_path / "weights.safetensors", {"classifier.bias": torch.ones(1)}
+    save_file(tensors, path, {"mien": json.dumps({"format": 1, **stated})})
+    assert Weights.load(path) == Weights(tensors, **stated)
 
 
 def test_a_teacher_serves_another_size_but_not_other_classes_or_colour(tmp_path):
