@@ -63,6 +63,23 @@ def test_consistency_pairs_each_face_with_its_mirror_image(tmp_path):
     assert torch.equal(targets[:7], targets[7:])
 
 
+def test_batches_made_together_as_on_a_gpu_keep_their_pairs_and_targets(tmp_path, monkeypatch):
+    monkeypatch.setattr("mien.training.batches._batches_at_once", lambda images, size: 3)
+    faces, seen = as_input(torch.from_numpy(FACES.images)).flatten(1), []
+
+    class Check(Callback):
+        def on_train_batch_start(self, trainer, module, batch, index):
+            pixels, targets = (part.cpu() for part in batch)
+            assert torch.allclose(pixels[:7], pixels[7:].flip(3), atol=1e-4)
+            rows = torch.cdist(pixels[:7].flatten(1), faces).argmin(dim=1).tolist()
+            assert targets.argmax(dim=1).tolist() == 2 * FACES.labels[rows].tolist()
+            seen.extend(rows)
+
+    params = settings("trainer.consistency=1", "augment=none")
+    fit(params, FACES, FACES, tmp_path / "a", callbacks=[Check()])
+    assert sorted(seen) == list(range(28))
+
+
 def test_disagreement_is_the_divergence_both_ways():
     first, second = torch.randn(2, 5, 7, generator=torch.Generator().manual_seed(0))
     one, other = softmax(first, axis=1), softmax(second, axis=1)
