@@ -75,7 +75,6 @@ trainer:
   devices: 1
   nodes: 1
   precision: auto
-  cuda_graphs: true
   tensorboard: false
 export:
   views: 6

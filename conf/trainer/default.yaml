@@ -15,5 +15,4 @@ accelerator: auto  # cuda, mps or cpu
 devices: 1  # on each node
 nodes: 1
 precision: auto  # bfloat16 where the hardware has it; or one of Lightning's, such as 32-true
-cuda_graphs: true  # on one GPU, replay a recorded step; false for a network whose steps differ
 tensorboard: false

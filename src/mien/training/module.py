@@ -10,7 +10,6 @@ from torch import Tensor
 
 from mien.errors import MienError
 from mien.evaluation.metrics import curve_figures
-from mien.training import cuda_graphs
 from mien.training.batches import Batch, seed_for
 from mien.training.losses.consistency import disagreement
 from mien.training.losses.softmax import SoftmaxLoss
@@ -41,7 +40,6 @@ class ExpressionModule(lightning.LightningModule):
         self.best_weights: dict[str, Tensor] = {}
         self._outputs: dict[str, list[Batch]] = {"train": [], "validation": []}
         self._losses: list[Tensor] = []
-        self._replays: dict[bool, cuda_graphs.Pass] = {}
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         optimizer = self.make_optimizer(self.network)
@@ -72,18 +70,17 @@ class ExpressionModule(lightning.LightningModule):
             factor /= 10
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = group["peak_lr"] * factor
-        if batch_idx == 0:
-            self._pass = self._choose_pass(batch[0].contiguous(memory_format=torch.channels_last))
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         pixels, targets = batch
-        features, logits = self._pass(pixels.contiguous(memory_format=torch.channels_last))
+        features = self.network.features(pixels.contiguous(memory_format=torch.channels_last))
+        logits = self.network.classify(features).float()
         with torch.autocast(self.device.type, enabled=False):
-            loss: Tensor = self.loss(logits, features, targets) + self.network.penalty()
+            loss: Tensor = self.loss(logits, features.float(), targets) + self.network.penalty()
             if self.settings.consistency:
                 loss = loss + self.settings.consistency * disagreement(*logits.chunk(2))
-        self._features = features.detach()
-        self._outputs["train"].append((logits.detach().clone(), targets))
+        self._features = features.detach().float()
+        self._outputs["train"].append((logits.detach(), targets))
         self._losses.append(loss.detach())
         return loss
 
@@ -140,15 +137,6 @@ class ExpressionModule(lightning.LightningModule):
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.history, self.best_weights = checkpoint["history"], checkpoint["best_weights"]
-
-    def _choose_pass(self, sample: Tensor) -> cuda_graphs.Pass:
-        if not (sample.is_cuda and self.settings.cuda_graphs and self.settings.processes == 1):
-            return self.network.features_and_logits
-        stage = self.settings.is_dense_only(self.current_epoch)
-        if stage not in self._replays:
-            precision = self.trainer.precision_plugin.forward_context
-            self._replays = {stage: cuda_graphs.record(self.network, sample, precision)}
-        return self._replays[stage]
 
     def _count_plateaus(self) -> int:
         lowest, waited, cuts = float("inf"), 0, 0

@@ -25,7 +25,6 @@ class TrainerSettings:
     consistency: float = 0.0
     teachers: Sequence[str] = ()
     teacher_share: float = 0.8
-    cuda_graphs: bool = True
 
     def __post_init__(self) -> None:
         if self.schedule not in ("linear", "constant", "plateau"):

@@ -31,11 +31,6 @@ class FaceNetwork(nn.Module):
         logits: Tensor = self.classifier(self.dropout(features))
         return logits
 
-    def features_and_logits(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        """What a loss takes, in float32 whatever the network computes in."""
-        features = self.features(pixels)
-        return features.float(), self.classify(features).float()
-
     def forward(self, pixels: Tensor) -> Tensor:
         return self.classify(self.features(pixels))
 
