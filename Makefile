@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 export MLFLOW_DISABLE_TELEMETRY := true
@@ -10,9 +11,8 @@ PORT ?= 5000
 
 install: $(VENV)/.installed
 
-$(VENV)/.installed: requirements.lock pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mien needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
-	$(PYTHON) -m venv $(VENV)
+$(VENV)/.installed: requirements.lock pyproject.toml .python-version
+	grep -qs '^version = $(VERSION)' $(VENV)/pyvenv.cfg || $(PYTHON) -m venv --clear $(VENV)
 	"$(BIN)/pip" install --quiet --no-deps --requirement requirements.lock
 	"$(BIN)/pip" install --quiet --no-deps --editable .
 	touch $@
@@ -49,4 +49,4 @@ bundle: install
 
 # Needs uv.
 lock:
-	uv pip compile --universal --python-version 3.11 --all-extras --no-annotate --no-header pyproject.toml -o requirements.lock
+	uv pip compile --universal --upgrade --python-version $(VERSION) --all-extras --no-annotate --no-header pyproject.toml -o requirements.lock

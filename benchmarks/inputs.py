@@ -67,6 +67,6 @@ def _encode(path: Path, frames: Iterable[Pixels]) -> None:
         stream = output.add_stream("libx264", RATE, {"preset": "veryfast"})
         for number, pixels in enumerate(frames):
             if not number:
-                stream.height, stream.width = pixels.shape[:2]
+                stream.cctx.height, stream.cctx.width = pixels.shape[:2]
             output.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         output.mux(stream.encode(None))

@@ -28,7 +28,7 @@ def write_720p(source: Path, target: Path) -> None:
         stream = writer.add_stream(
             "libx264", reader.streams.video[0].average_rate, {"preset": "fast"}
         )
-        stream.width, stream.height = 1280, 720
+        stream.cctx.width, stream.cctx.height = 1280, 720
         for frame in reader.decode(video=0):
             writer.mux(stream.encode(frame.reformat(1280, 720)))
         writer.mux(stream.encode())

@@ -1,7 +1,6 @@
 """One script for each stage in dvc.yaml: read the settings, call mien, write the outputs."""
 
 import atexit
-import gc
 import sys
 from pathlib import Path
 
@@ -11,5 +10,6 @@ _source = Path(__file__).parent.parent / "src"
 if (_source / "mien").is_dir():
     sys.path.insert(0, str(_source))
 
-# Or Python spends a second on collecting torch's and MLflow's objects, just before it exits.
-atexit.register(gc.freeze)
+from mien.shutdown import skip_last_collection  # noqa: E402
+
+atexit.register(skip_last_collection)

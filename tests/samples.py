@@ -44,9 +44,9 @@ def write_video(
 ):
     with av.open(str(path), "w", options=options) as output:
         stream = output.add_stream("libx264", rate, {"preset": "ultrafast", "crf": "18"})
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.cctx.height, stream.cctx.width = frames[0].shape[:2]
         if stamps:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            stream.cctx.time_base = Fraction(1, 1000)
         if rotation:
             stream.set_display_rotation(rotation)
         audio = output.add_stream("aac", 8000, layout="mono") if sound else None

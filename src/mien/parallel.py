@@ -5,24 +5,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def core_count() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    return iter(lambda: list(islice(remaining, size)), [])
-
-
-def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_in_threads[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """Like `map`. Threads are enough: decoders, OpenCV and ONNX Runtime all release the GIL."""
     workers = core_count()
     pending: deque[Future[Result]] = deque()
@@ -35,12 +26,14 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Ite
             yield pending.popleft().result()
 
 
-def map_if_many(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def map_if_many[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item]
+) -> Iterator[Result]:
     """For work of about a millisecond each, where a few items do not repay starting threads."""
     return map_in_threads(work, items) if len(items) > 3 else map(work, items)
 
 
-def read_ahead(items: Iterator[Item], depth: int) -> Iterator[Item]:
+def read_ahead[Item](items: Iterator[Item], depth: int) -> Iterator[Item]:
     """Produce the next few items in another thread, while the caller works on this one."""
 
     def produce() -> list[Item]:

@@ -136,3 +136,9 @@ def test_prediction_loads_nothing_from_the_training_extra():
         "print({'torch', 'dvc', 'mlflow', 'scipy', 'matplotlib', 'hydra'} & set(sys.modules))"
     )
     assert run(sys.executable, "-c", code).strip() == "set()"
+
+
+def test_onnx_runtime_keeps_no_identifier_for_its_telemetry(tmp_path):
+    program = "from mien import Recognizer; import onnxruntime"
+    run(sys.executable, "-c", program, env={"HOME": str(tmp_path)})
+    assert not list(tmp_path.rglob(".onnxruntime"))

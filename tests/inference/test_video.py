@@ -114,6 +114,18 @@ def test_real_clips(recognizer, real_data):
     assert not any(tracks[80:])
 
 
+def test_tags_in_another_encoding_do_no_harm(tmp_path):
+    path = write_video(tmp_path / "clip.mp4", [EMPTY] * 3)
+    for tag in (b"Lavf", b"VideoHandler"):
+        assert tag in path.read_bytes()
+        path.write_bytes(path.read_bytes().replace(tag, tag[:-1] + "é".encode("latin-1")))
+    video = Video(path)
+    with writing_copy(video, tmp_path / "copy.mp4") as write:
+        for frame in video:
+            write(frame, frame.pixels)
+    assert len(list(Video(tmp_path / "copy.mp4"))) == 3
+
+
 def test_a_copy_says_how_its_colours_are_coded(tmp_path):
     red = np.full((720, 1280, 3), (200, 30, 60), np.uint8)
     write_video(tmp_path / "clip.mp4", [red] * 2)

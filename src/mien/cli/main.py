@@ -1,6 +1,7 @@
 """The command line's grammar. A command's code is imported only when it runs."""
 
 import argparse
+import atexit
 import gc
 import io
 import logging
@@ -16,6 +17,7 @@ from typing import Any
 import mien
 from mien.errors import MienError, exit_on_error
 from mien.inference.locations import BUNDLED, DEFAULT_MODEL
+from mien.shutdown import skip_last_collection
 
 _BASE_COMMANDS = ("predict", "live", "serve")
 
@@ -44,6 +46,7 @@ def _load(command: str) -> ModuleType:
     finally:
         gc.freeze()
         gc.enable()
+        atexit.register(skip_last_collection)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,6 +1,7 @@
 """Turning a face set's source pictures into network inputs."""
 
 from dataclasses import replace
+from itertools import batched
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from mien.datasets.pictures import SourcePictures
 from mien.errors import MienError
 from mien.faces.crops import Preprocessing, labelled_face
 from mien.faces.images import Pixels
-from mien.parallel import batched, map_in_threads
+from mien.parallel import map_in_threads
 from mien.progress import progress_bar
 
 
@@ -19,7 +20,7 @@ def crop(
 ) -> tuple[FaceSet, list[Dropped]]:
     """The faces with their inputs, and the photos in which no face was found."""
 
-    def crop_rows(rows: list[int]) -> list[Pixels | None]:
+    def crop_rows(rows: tuple[int, ...]) -> list[Pixels | None]:
         return [
             labelled_face(
                 pictures.load(faces.sources[row], faces.ids[row]), faces.cropped[row], settings
@@ -29,7 +30,7 @@ def crop(
 
     images = np.zeros((len(faces), *settings.shape), np.uint8)
     found = np.zeros(len(faces), bool)
-    chunks = batched(range(len(faces)), 32)
+    chunks = batched(range(len(faces)), 32, strict=False)
     crops = (image for chunk in map_in_threads(crop_rows, chunks) for image in chunk)
     for row, image in enumerate(progress_bar(crops, "Cropping", len(faces), delay=2)):
         if image is not None:

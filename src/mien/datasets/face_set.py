@@ -46,11 +46,11 @@ class FaceSet:
         counts = np.bincount(self.labels, minlength=len(self.classes))
         return dict(zip(self.classes.tolist(), counts.tolist(), strict=True))
 
-    def take(self, rows: np.ndarray) -> "FaceSet":
+    def take(self, rows: np.ndarray) -> FaceSet:
         return replace(self, **{name: getattr(self, name)[rows] for name in _COLUMNS})
 
     @staticmethod
-    def join(parts: Sequence["FaceSet"]) -> "FaceSet":
+    def join(parts: Sequence[FaceSet]) -> FaceSet:
         columns = {
             name: np.concatenate([getattr(part, name) for part in parts]) for name in _COLUMNS
         }
@@ -60,7 +60,7 @@ class FaceSet:
         save_columns(path, FORMAT_VERSION, vars(self))
 
     @staticmethod
-    def load(path: Path) -> "FaceSet":
+    def load(path: Path) -> FaceSet:
         return FaceSet(**load_columns(path, FORMAT_VERSION))
 
 

@@ -48,7 +48,7 @@ class SourcePictures:
         )
 
     @staticmethod
-    def restore(path: Path, locations: Mapping[str, Path]) -> "SourcePictures":
+    def restore(path: Path, locations: Mapping[str, Path]) -> SourcePictures:
         pictures = SourcePictures(locations)
         stored = load_columns(path, FORMAT_VERSION)
         for number, (name, entry) in enumerate(json.loads(stored["index"].item()).items()):

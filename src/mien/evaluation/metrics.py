@@ -30,7 +30,7 @@ def curve_figures(scores: np.ndarray, labels: np.ndarray) -> dict[str, float]:
 def class_figures(scores: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> dict[str, Any]:
     present = np.unique(labels)
     columns = precision_recall_fscore_support(
-        labels, scores.argmax(axis=1), labels=present, zero_division=0
+        labels, scores.argmax(axis=1), labels=present, average=None, zero_division=0
     )
     return {
         classes[label]: {

@@ -62,7 +62,7 @@ class Predictions:
         return {prefix + name: value for name, value in figures.items()}
 
     @staticmethod
-    def join(parts: Sequence["Predictions"]) -> "Predictions":
+    def join(parts: Sequence[Predictions]) -> Predictions:
         """The folds of a cross-validation as one set."""
         rows = [field.name for field in fields(Predictions) if field.name != "classes"]
         return replace(
@@ -74,5 +74,5 @@ class Predictions:
         save_columns(path, FORMAT_VERSION, vars(self))
 
     @staticmethod
-    def load(path: Path) -> "Predictions":
+    def load(path: Path) -> Predictions:
         return Predictions(**load_columns(path, FORMAT_VERSION))

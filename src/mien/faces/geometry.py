@@ -30,7 +30,7 @@ class Box(NamedTuple):
     def area(self) -> float:
         return max(self.width, 0) * max(self.height, 0)
 
-    def within(self, other: "Box") -> "Box":
+    def within(self, other: Box) -> Box:
         return Box(
             max(self.x1, other.x1),
             max(self.y1, other.y1),
@@ -38,22 +38,22 @@ class Box(NamedTuple):
             min(self.y2, other.y2),
         )
 
-    def shared_area(self, other: "Box") -> float:
+    def shared_area(self, other: Box) -> float:
         # In a crowd each pair of faces comes here, and nearly all lie apart.
         if self.x2 <= other.x1 or other.x2 <= self.x1 or self.y2 <= other.y1 or other.y2 <= self.y1:
             return 0.0
         return self.within(other).area
 
-    def iou(self, other: "Box") -> float:
+    def iou(self, other: Box) -> float:
         shared = self.shared_area(other)
         return shared / (self.area + other.area - shared) if shared else 0.0
 
-    def is_same_face(self, other: "Box") -> bool:
+    def is_same_face(self, other: Box) -> bool:
         """Whether one box lies mostly inside the other."""
         shared = self.shared_area(other)
         return shared > 0 and shared > 0.55 * min(self.area, other.area)
 
-    def region(self, scale: float = 1.0) -> "Region":
+    def region(self, scale: float = 1.0) -> Region:
         x, y = (self.x1 + self.x2) / 2, (self.y1 + self.y2) / 2
         return Region(x, y, self.width * scale, self.height * scale)
 

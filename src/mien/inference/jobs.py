@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import batched, groupby
 from pathlib import Path
 
 from PIL import Image
@@ -12,7 +12,7 @@ from mien.faces.images import Pixels, load_picture
 from mien.files import replacing, walk_files
 from mien.inference.recognizer import CROPS_PER_TASK, Recognizer
 from mien.inference.results import Prediction
-from mien.parallel import batched, map_in_threads
+from mien.parallel import map_in_threads
 
 VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".flv", ".ogv", ".3gp"}
@@ -86,10 +86,10 @@ class Worker:
                         yield job.path, error
             else:
                 size = CROPS_PER_TASK if self.cropped and not self.annotated else 1
-                for outcomes in map_in_threads(self._pictures, batched(group, size)):
+                for outcomes in map_in_threads(self._pictures, batched(group, size, strict=False)):
                     yield from outcomes
 
-    def _pictures(self, jobs: list[Job]) -> list[Outcome]:
+    def _pictures(self, jobs: tuple[Job, ...]) -> list[Outcome]:
         try:
             if len(jobs) > 1:
                 predictions = self.recognizer.predict_crops([job.path for job in jobs])
@@ -101,7 +101,7 @@ class Worker:
             prediction = self.recognizer.predict(pixels, cropped=self.cropped)
         except MienError as error:
             if len(jobs) > 1:
-                return [outcome for job in jobs for outcome in self._pictures([job])]
+                return [outcome for job in jobs for outcome in self._pictures((job,))]
             return [(jobs[0].path, error)]
         if self.annotated:
             self._annotate(self.annotated / jobs[0].name, pixels, prediction)

@@ -42,7 +42,7 @@ class ModelInfo:
         return json.dumps({"format": FORMAT_VERSION, **asdict(self)})
 
     @classmethod
-    def from_json(cls, text: str) -> "ModelInfo":
+    def from_json(cls, text: str) -> ModelInfo:
         fields = json.loads(text)
         if (version := fields.pop("format")) != FORMAT_VERSION:
             raise MienError(f"This model file has format {version}, which needs a newer mien.")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import batched
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from mien.inference.locations import DEFAULT_MODEL
 from mien.inference.model_file import ModelInfo
 from mien.inference.results import Prediction
 from mien.inference.stream import SMOOTHING_S, FaceStream
-from mien.parallel import batched, map_in_threads
+from mien.parallel import map_in_threads
 
 Boxes = Sequence[Sequence[float]] | Sequence[float] | np.ndarray
 CROPS_PER_TASK = 32
@@ -89,7 +90,7 @@ class Recognizer:
             places = _read_boxes(boxes, pixels)
             regions, detector = [box.region() for box in places], "none"
         scores = self._classifier.scores(self._classifier.inputs(pixels, regions))
-        faces = tuple(map(self._classifier.face, places, scores))
+        faces = tuple(map(self._classifier.face, places, scores, strict=True))
         return Prediction(faces, pixels.shape[1], pixels.shape[0], self.info.name, detector)
 
     def predict_batch(
@@ -104,7 +105,7 @@ class Recognizer:
             return list(
                 map_in_threads(lambda image: self.predict(image, channels=channels), images)
             )
-        tasks = batched(images, CROPS_PER_TASK)
+        tasks = batched(images, CROPS_PER_TASK, strict=False)
         done = map_in_threads(lambda task: self.predict_crops(task, channels), tasks)
         return [prediction for predictions in done for prediction in predictions]
 
@@ -136,7 +137,7 @@ class Recognizer:
             pixels = load_picture(image, channels)
             boxes.append(bounds(pixels))
             inputs.append(ready_crop(pixels, settings))
-        faces = map(self._classifier.face, boxes, self._classifier.scores(inputs))
+        faces = map(self._classifier.face, boxes, self._classifier.scores(inputs), strict=True)
         return [
             Prediction(
                 (face,), int(face.box.x2), int(face.box.y2), self.info.name, settings.detector

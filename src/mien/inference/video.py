@@ -32,9 +32,7 @@ class Frame:
 def open_container(path: Path) -> InputContainer:
     try:
         # A playlist dressed as a video file must not reach the network.
-        return av.open(
-            f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace"
-        )
+        return av.open(path, options={"protocol_whitelist": "file"})
     except av.FFmpegError as error:
         cause = (
             error.strerror
@@ -51,12 +49,13 @@ class Video:
         self.path = Path(path)
         with open_container(self.path) as container:
             stream = container.streams.best("video")
-            if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+            if not isinstance(stream, av.VideoStream) or stream.cctx is None:
                 raise MienError("the file holds no video that can be decoded")
-            if stream.width * stream.height > MAX_FRAME_PIXELS:
+            if stream.cctx.width * stream.cctx.height > MAX_FRAME_PIXELS:
                 raise MienError("its frames are larger than the limit of 8192×4320")
             self._index = stream.index
-            self.rate = stream.average_rate or stream.guessed_rate or Fraction(25)
+            rate = stream.average_rate or stream.guessed_rate or 25
+            self.rate = Fraction(rate.numerator, rate.denominator)
             self.frame_count = stream.frames or None
 
     def __iter__(self) -> Iterator[Frame]:
@@ -93,20 +92,20 @@ class Video:
         if not count:
             raise MienError("no frame could be decoded")
 
-    def _decoded_frames(self) -> Iterator[tuple[av.VideoFrame, Fraction]]:
+    def _decoded_frames(self) -> Iterator[tuple[av.VideoFrame, float]]:
         with open_container(self.path) as container:
             stream = container.streams[self._index]
             assert isinstance(stream, av.VideoStream)
-            stream.thread_type = "AUTO"
-            aspect = stream.sample_aspect_ratio or Fraction(1)
-            aspect = aspect if 0.25 <= aspect <= 4 else Fraction(1)
+            stream.cctx.thread_type = "AUTO"
+            aspect = float(stream.sample_aspect_ratio or 1)
+            aspect = aspect if 0.25 <= aspect <= 4 else 1
             reached, fault = 0.0, None
             for packet in container.demux():
                 if packet.pts is not None and packet.time_base:
                     reached = max(
                         reached, float((packet.pts + (packet.duration or 0)) * packet.time_base)
                     )
-                if packet.stream.index != self._index:
+                if packet.stream_index != self._index:
                     continue
                 if packet.is_corrupt:
                     fault = "a frame is incomplete"

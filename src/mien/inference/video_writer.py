@@ -22,13 +22,13 @@ _SOUND_IN_MP4 = {"aac", "mp3", "ac3", "eac3", "alac", "opus"}
 def suffix_for(video: Video) -> str:
     """MP4, unless the sound is of a kind that players do not expect there."""
     with open_container(video.path) as source:
-        kinds = {stream.codec.canonical_name for stream in _sound(source)}
+        kinds = {stream.cctx.codec.canonical_name for stream in _sound(source)}
     return ".mp4" if kinds <= _SOUND_IN_MP4 else ".mkv"
 
 
 def _sound(source: av.container.InputContainer) -> list[av.AudioStream]:
     # Phones add tracks, such as spatial audio, for which FFmpeg has no codec.
-    return [stream for stream in source.streams.audio if stream.codec_context]
+    return [stream for stream in source.streams.audio if stream.cctx]
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def writing_copy(video: Video, path: Path) -> Iterator[Callable[[Frame, Pixels],
         with (
             replacing(path) as scratch,
             open_container(video.path) as source,
-            av.open(f"file:{scratch}", "w") as output,
+            av.open(scratch, "w") as output,
         ):
             writer = _Writer(source, output, video.rate)
             yield writer.write
@@ -60,14 +60,13 @@ class _Writer:
             rate.limit_denominator(65535),
             {"preset": "superfast", "crf": "22", "bf": "0"},
         )
-        assert isinstance(self._picture, av.VideoStream)
-        self._picture.time_base = self._picture.codec_context.time_base = _CLOCK
-        self._picture.thread_type = "AUTO"
-        self._picture.codec_context.colorspace = _BT601
+        self._picture.time_base = self._picture.cctx.time_base = _CLOCK
+        self._picture.cctx.thread_type = "AUTO"
+        self._picture.cctx.colorspace = _BT601
         tracks = _sound(source)
         self._copies = {track.index: output.add_stream_from_template(track) for track in tracks}
         self._sound = (
-            (packet for packet in source.demux(tracks) if packet.dts is not None)
+            (packet for packet in source.demux(tuple(tracks)) if packet.dts is not None)
             if tracks
             else iter(())
         )
@@ -75,8 +74,7 @@ class _Writer:
         self._last_pts: int | None = None
 
     def write(self, frame: Frame, pixels: Pixels) -> None:
-        picture = self._picture
-        assert isinstance(picture, av.VideoStream)
+        picture = self._picture.cctx
         pts = round(frame.stamp / _CLOCK)
         if self._last_pts is None:
             picture.height, picture.width = (
@@ -99,7 +97,6 @@ class _Writer:
         self._copy_sound(until=None)
 
     def _encode(self, frame: av.VideoFrame | None) -> None:
-        assert isinstance(self._picture, av.VideoStream)
         for packet in self._picture.encode(frame):
             packet.duration = self._durations.pop(packet.pts or 0, 0)
             self._output.mux(packet)
@@ -111,7 +108,7 @@ class _Writer:
                 and packet.time_base
                 and (packet.dts or 0) * packet.time_base > until
             )
-            packet.stream = self._copies[packet.stream.index]
+            packet.stream = self._copies[packet.stream_index]
             self._output.mux(packet)
             if is_ahead:
                 return

@@ -29,7 +29,7 @@ def steps_per_epoch(count: int, settings: TrainerSettings) -> int:
 class _TrainingBatches:
     """An epoch depends only on the seed and its number, so a resumed run repeats an unbroken one."""
 
-    def __init__(self, data: "FaceData", trainer: lightning.Trainer) -> None:
+    def __init__(self, data: FaceData, trainer: lightning.Trainer) -> None:
         self.data, self.trainer = data, trainer
         self.images, self.targets = _on_device(data.train, trainer)
 

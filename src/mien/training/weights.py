@@ -56,7 +56,7 @@ class Weights:
             scratch.write_bytes(save(tensors, {"mien": json.dumps(info)}))
 
     @staticmethod
-    def load(path: Path) -> "Weights":
+    def load(path: Path) -> Weights:
         try:
             with safe_open(path, "pt") as stored:
                 info = json.loads((stored.metadata() or {})["mien"])

@@ -121,7 +121,7 @@ async def _read_picture(request: Request) -> bytes:
     if int(request.headers.get("content-length", 0)) > MAX_UPLOAD_BYTES:
         raise too_large
 
-    async def chunks() -> AsyncGenerator[bytes, None]:
+    async def chunks() -> AsyncGenerator[bytes]:
         size = 0
         async for chunk in request.stream():
             size += len(chunk)

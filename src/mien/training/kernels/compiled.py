@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeVar, cast
+from typing import cast
 
 import numba
 import numpy as np
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 Values = NDArray[np.float32]
-Loop = TypeVar("Loop", bound=Callable[..., object])
 
 images: Callable[[int], range] = numba.prange
 """Like `range`, but shared among the threads. Each image is one thread's, so runs repeat exactly."""
@@ -32,7 +31,7 @@ def kernel(loop: Callable[..., None], variant: str = "") -> Callable[..., None]:
     return run
 
 
-def inlined(loop: Loop) -> Loop:
+def inlined[Loop: Callable[..., object]](loop: Loop) -> Loop:
     """A part of a kernel, in the kernel's own file: Numba's cache watches no other."""
     return cast(Loop, numba.njit(loop, inline="always"))
 
